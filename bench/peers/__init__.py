@@ -1,0 +1,1 @@
+"""Tine beside ExecuTorch, ONNX Runtime and LiteRT; compare.py drives it."""

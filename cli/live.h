@@ -1,0 +1,13 @@
+/* tine run on sound that is still arriving on standard input. */
+#ifndef TINE_CLI_LIVE_H
+#define TINE_CLI_LIVE_H
+
+#include "options.h"
+
+/* Files and JSON need all of the results, so they wait for the input's end. */
+bool can_run_live(const Options *options);
+
+/* The device may be NULL. */
+void run_live(const Compilation *compilation, const Options *options, Strings classes, const Device *device);
+
+#endif

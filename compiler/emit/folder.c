@@ -1,0 +1,228 @@
+/* The folder as a whole: which files it has, and replacing an earlier one safely. */
+#include "emit/delegates.h"
+#include "target/runtime_files.h"
+
+#include <assert.h>
+#include <string.h>
+
+#define BANNER GENERATED_MARK " " TINE_VERSION "; changes will be lost. SPDX-License-Identifier: MIT-0"
+
+typedef struct {
+    Context *cx;
+    Vector(NewFile *) files;
+} Batch;
+
+static bool is_generated(Context *cx, const char *path) {
+    return !is_folder(path) && strstr((const char *)read_file_start(cx, path, 32).data, GENERATED_MARK);
+}
+
+static NewFile *add_file(Batch *batch, const char *path, bool may_replace) {
+    if (path_exists(path) && !may_replace)
+        fail(batch->cx, "%s exists, and Tine did not write it; move it away or choose another folder", path);
+    NewFile *file = new_file(batch->cx, path);
+    push(batch->cx, &batch->files, file);
+    return file;
+}
+
+static NewFile *add_text_file(Batch *batch, const char *path, const char *text) {
+    NewFile *file = add_file(batch, path, path_exists(path) && is_generated(batch->cx, path));
+    const char *banner =
+        ends_with(path, ".txt") || ends_with(path, ".cmake") ? "# " BANNER "\n" : "/* " BANNER " */\n";
+    new_file_write(file, banner, strlen(banner));
+    new_file_write(file, text, strlen(text));
+    return file;
+}
+
+void emit_runtime_files(Context *cx, Strings paths, const char *folder) {
+    Batch batch = {.cx = cx};
+    make_folders(cx, folder);
+    for (int i = 0; i < paths.count; i++)
+        new_file_close(add_text_file(&batch, path_join(cx, folder, path_name(paths.items[i])),
+                                     find_runtime_file("", "", paths.items[i])));
+    for (int i = 0; i < batch.files.count; i++) new_file_commit(batch.files.items[i]);
+}
+
+/* An instruction set's file replaces the portable one of the same name. */
+static const char *runtime_header(const Isa *isa, const char *name) {
+    const char *const folders[][2] = {{"isa/", "portable"}, {"kernels/", ""}, {"delegates/", ""},
+                                      {"cpp/", ""},         {"device/", ""},  {"", ""}};
+    const char *text = tuned_file(isa, name);
+    for (int i = 0; i < COUNT_OF(folders) && !text; i++)
+        text = find_runtime_file(folders[i][0], folders[i][1], name);
+    assert(text);
+    return text;
+}
+
+const char *kernel_header(Emitter *emitter, const char *name) {
+    static const char directive[] = "#include \"";
+    const char *text = runtime_header(emitter->program->isa, name);
+    for (const char *at = strstr(text, directive); at; at = strstr(at, directive)) {
+        at += strlen(directive);
+        need_header(emitter, copy_string(emitter->cx, at, strcspn(at, "\"")));
+    }
+    return text;
+}
+
+/* The headers that the model includes, those that they include, and so on. */
+static void add_kernels(Emitter *emitter, Batch *batch, const char *folder) {
+    for (int i = 0; i < emitter->headers.count; i++) {
+        const char *name = emitter->headers.items[i];
+        new_file_close(
+            add_text_file(batch, path_join(emitter->cx, folder, name), kernel_header(emitter, name)));
+    }
+}
+
+static bool links_weights(const Emitter *emitter) {
+    return !has_weights_file(emitter) || emitter->options->embeds_weights_file;
+}
+
+static void append_usual_options(const Emitter *emitter, Text *text, const char *library,
+                                 const char *indent) {
+    append(text, "%starget_compile_features(%s PRIVATE c_std_99)\n", indent, library);
+    if (emitter->options->small_code)
+        append(text, "%starget_compile_options(%s PRIVATE -Os)\n", indent, library);
+    else
+        append(text,
+               "%sif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_C_FLAGS MATCHES \"-O\") # kernels are slow unless "
+               "optimised\n%s  target_compile_options(%s PRIVATE -O2)\n%sendif()\n",
+               indent, indent, library, indent);
+}
+
+/* CMake gives TI's compilers no optimisation in any build type, and knows no standards of cl7x. */
+static void append_texas_instruments_options(const Emitter *emitter, Text *text, const char *library) {
+    append(
+        text,
+        "if(CMAKE_C_COMPILER_ID STREQUAL \"TI\") # the kernels' rounding needs floats in the order written\n"
+        "  target_compile_options(%s PRIVATE\n"
+        "    --c99 --relaxed_ansi --fp_mode=strict --fp_reassoc=off --opt_level=3 --opt_for_speed=%d)\n"
+        "else()\n",
+        library, emitter->options->small_code ? 1 : 5);
+    append_usual_options(emitter, text, library, "  ");
+    append(text, "endif()\n");
+}
+
+static const char *cmake_lists(const Emitter *emitter) {
+    const char *name = emitter->name, *library = format(emitter->cx, "%s_model", name);
+    Text text = {.cx = emitter->cx};
+    append(&text,
+           "# Use it with add_subdirectory(), then target_link_libraries(firmware PRIVATE tine::%s).\n"
+           "cmake_minimum_required(VERSION 3.13)\nproject(%s LANGUAGES C)\n\n",
+           name, library);
+    append(&text, "add_library(%s STATIC %s.c %s_descriptor.c", library, name, name);
+    if (emitter->options->bundle) append(&text, " %s_selftest.c", name);
+    if (links_weights(emitter)) append(&text, " %s_weights.c", name);
+    append(&text, ")\nadd_library(tine::%s ALIAS %s)\n", name, library);
+    append(&text, "target_include_directories(%s PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})\n", library);
+    if (is_for_texas_instruments(emitter))
+        append_texas_instruments_options(emitter, &text, library);
+    else
+        append_usual_options(emitter, &text, library, "");
+    if (emitter->program->threads)
+        append(&text,
+               "# Else gcc fuses products and sums in some copies of a kernel, and results vary with "
+               "--threads.\n"
+               "target_compile_options(%s PRIVATE $<$<C_COMPILER_ID:GNU>:-ffp-contract=off>)\n",
+               library);
+    if (links_weights(emitter) && !has_weights_array(emitter))
+        append(&text,
+               "target_compile_definitions(%s PRIVATE\n  "
+               "\"%s_WEIGHTS_FILE=\\\"${CMAKE_CURRENT_SOURCE_DIR}/%s_weights.c.bin\\\"\")\n",
+               library, emitter->macro, name);
+    const char *const *flags = emitter->options->target->toolchain->model_flags;
+    if (*flags && emitter->program->isa != &isa_portable) {
+        append(&text, "target_compile_options(%s PRIVATE", library);
+        for (; *flags; flags++) append(&text, " %s", *flags);
+        append(&text, ")\n");
+    }
+    const char *linking = emitter->options->target->toolchain->library_cmake;
+    if (linking && emitter->program->isa != &isa_portable)
+        append(&text, "\n%s", find_runtime_file("toolchains/", "", linking));
+    const DelegateEmitter *delegate = delegate_emitter(emitter);
+    if (delegate && delegate->cmake) append(&text, "%s", delegate->cmake);
+    return text.data;
+}
+
+static bool is_in_batch(const Batch *batch, const char *path) {
+    for (int i = 0; i < batch->files.count; i++)
+        if (same_string(batch->files.items[i]->path, path)) return true;
+    return false;
+}
+
+static void remove_if_stale(const Batch *batch, const char *path) {
+    if (path_exists(path) && !is_in_batch(batch, path) && is_generated(batch->cx, path)) (void)remove(path);
+}
+
+/* Those that came from this part of the runtime. */
+static void remove_stale_files(const Batch *batch, const char *folder, const char *part) {
+    Strings paths = list_folder(batch->cx, folder);
+    for (int i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        bool is_ours = false;
+        for (const RuntimeFile *file = runtime_files; file->path; file++)
+            is_ours |= starts_with(file->path, part) && same_string(path_name(file->path), path_name(path));
+        if (is_ours) remove_if_stale(batch, path);
+    }
+}
+
+static void add_weights_file(const Emitter *emitter, Batch *batch, const char *path) {
+    bool is_ours = path_exists(path) && !is_folder(path) &&
+                   bytes_start_with(read_file_start(emitter->cx, path, 4), "TINW");
+    Bytes file = weights_file(emitter);
+    new_file_write(add_file(batch, path, is_ours), file.data, file.size);
+}
+
+void emit_folder(const Program *program, const EmitOptions *options, const char *folder) {
+    Context *cx = program->cx;
+    const char *name = options->name, *stem = path_join(cx, folder, name),
+               *kernels = format(cx, "%s_kernels", stem);
+    Emitter emitter = {
+        .cx = cx, .program = program, .options = options, .name = name, .macro = upper_case(cx, name)};
+    emitter.inputs = parameter_names(cx, name, &program->inputs, "input", (Strings){0});
+    emitter.outputs = parameter_names(cx, name, &program->outputs, "output", emitter.inputs);
+
+    if (has_weights_file(&emitter)) emitter.plan = plan_identity(&emitter);
+
+    Batch batch = {.cx = cx};
+    make_folders(cx, kernels);
+    add_text_file(&batch, format(cx, "%s.h", stem), emit_header(&emitter).data);
+    add_text_file(&batch, format(cx, "%s.c", stem), emit_source(&emitter).data);
+    add_text_file(&batch, format(cx, "%s_descriptor.c", stem), emit_descriptor(&emitter).data);
+    need_header(&emitter, "descriptor.h");
+    need_header(&emitter, "tine.hpp");
+    if (program->threads) need_header(&emitter, "pthread_pool.h");
+    if (options->bundle) {
+        add_text_file(&batch, format(cx, "%s_selftest.c", stem), emit_selftest(&emitter).data);
+        need_header(&emitter, "selftest_run.h");
+    }
+    add_text_file(&batch, path_join(cx, folder, "CMakeLists.txt"), cmake_lists(&emitter));
+    const char *toolchain = options->target->toolchain->cmake_toolchain;
+    if (toolchain)
+        add_text_file(&batch, path_join(cx, folder, toolchain),
+                      find_runtime_file("toolchains/", "", toolchain));
+    add_kernels(&emitter, &batch, kernels);
+    if (has_pools(program))
+        add_text_file(&batch, format(cx, "%s.%s", stem, fragment_extension(&emitter)),
+                      linker_fragment(&emitter));
+
+    /* The data has no room for a mark, so the file that includes it vouches for it. */
+    const char *weights = format(cx, "%s_weights.c", stem), *blob = format(cx, "%s.bin", weights);
+    bool owns_blob =
+        path_exists(weights) && strstr((const char *)read_file_start(cx, weights, 4096).data, ".incbin");
+    if (links_weights(&emitter)) {
+        NewFile *weights_source = add_text_file(&batch, weights, "");
+        emit_weights(&emitter, weights_source,
+                     has_weights_array(&emitter) ? NULL : add_file(&batch, blob, owns_blob));
+    }
+    if (has_weights_file(&emitter))
+        add_weights_file(&emitter, &batch, path_join(cx, folder, WEIGHTS_FILE_NAME));
+
+    for (int i = 0; i < batch.files.count; i++) new_file_close(batch.files.items[i]);
+    for (int i = 0; i < batch.files.count; i++) new_file_commit(batch.files.items[i]);
+    remove_stale_files(&batch, kernels, "");
+    remove_stale_files(&batch, folder, "toolchains/");
+    remove_if_stale(&batch, format(cx, "%s.ld", stem));
+    remove_if_stale(&batch, format(cx, "%s.cmd", stem));
+    remove_if_stale(&batch, format(cx, "%s_selftest.c", stem));
+    remove_if_stale(&batch, weights);
+    if (owns_blob && !is_in_batch(&batch, blob)) (void)remove(blob);
+}

@@ -1,0 +1,16 @@
+/* Computing on element types that Tine holds in wider ones, such as uint16 and the 8-bit floats. */
+#ifndef TINE_IMPORT_ONNX_OPERATORS_ELEMENT_TYPES_H
+#define TINE_IMPORT_ONNX_OPERATORS_ELEMENT_TYPES_H
+
+#include "import/onnx/call.h"
+
+/* An input that may be of such a type. */
+Value *onnx_numbers(OnnxCall *call, int index);
+
+const OnnxElementType *onnx_input_type(OnnxCall *call, int index);
+
+/* For a handler to return. Integers wrap round, and small floats are rounded. */
+Value *onnx_converted(OnnxCall *call, Value *x, const OnnxElementType *type, bool saturates);
+Value *onnx_like_first_input(OnnxCall *call, Value *result);
+
+#endif
