@@ -24,7 +24,7 @@ if(TINE_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libzip json-c sndfile)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libzip json-c sndfile libpng libjpeg libxxhash)
 
 file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS
      runtime/*.h runtime/*.hpp runtime/*.c runtime/*.ld runtime/*.cmake)

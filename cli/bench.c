@@ -1,21 +1,11 @@
 /* tine bench */
 #include "commands.h"
+#include "page.h"
 #include "report.h"
 #include "stream_report.h"
 
-static const char *cost_text(Context *cx, const Target *target, int64_t cost) {
-    if (is_emulated(target)) return count_text(cx, cost);
-    return cost < 1000000 ? format(cx, "%.1f us", (double)cost / 1e3)
-                          : format(cx, "%.2f ms", (double)cost / 1e6);
-}
-
 static const char *rate_text(Context *cx, int64_t macs, int64_t cost) {
     return macs && cost ? format(cx, "%.*f", macs < 10 * cost ? 2 : 1, (double)macs / (double)cost) : "";
-}
-
-static const char *kernel_text(Context *cx, const Program *program, const Step *step) {
-    bool stands_out = program->isa != &isa_portable && step_is_portable(program, step);
-    return format(cx, "%s%s", step_kernel_name(step), stands_out ? " (portable)" : "");
 }
 
 static void print_layers(Context *cx, const Program *program, const Target *target,
@@ -34,7 +24,7 @@ static void print_layers(Context *cx, const Program *program, const Target *targ
                 cost_text(cx, target, cost), format(cx, "%.1f%%", sum > 0 ? 100 * (double)cost / sum : 0),
                 rate_text(cx, step->macs, cost));
     }
-    print_table("rllllrrr", cells);
+    print_headed_table(cx, "rllllrrr", cells);
 }
 
 void bench_command(Context *cx, const Options *options) {
@@ -51,6 +41,7 @@ void bench_command(Context *cx, const Options *options) {
     Executable executable = new_executable(program, &options->compile.emit);
     Measurement measurement = measure(&executable, &samples);
     if (samples.sample_rate) measurement.calls_per_second = samples.sample_rate / (double)samples.frames;
+    write_page(&(PageFacts){.options = options, .compilation = &compilation, .measurement = &measurement});
     if (options->json) {
         write_costs(&(JsonWriter){0}, &compilation, &options->compile.emit, &measurement);
         return;

@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "driver/bundle.h"
 #include "module_output.h"
+#include "page.h"
 #include "report.h"
 
 void compile_command(Context *cx, const Options *options) {
@@ -10,11 +11,12 @@ void compile_command(Context *cx, const Options *options) {
     const Program *program = compilation.program;
     EmitOptions with_bundle = options->compile.emit, *emit = &with_bundle;
     if (options->bundle.count)
-        emit->bundle = make_bundle(&compilation, options->bundle, options->compile.precision.min_decibels,
-                                   options->wants_checksums);
+        emit->bundle = make_bundle(&compilation, options->bundle, options->reading,
+                                   options->compile.precision.min_decibels, options->wants_checksums);
     NewFile *module = options->wants_module ? prepare_module(program, emit, options->output) : NULL;
     emit_folder(program, emit, options->output);
     if (module) new_file_commit(module);
+    write_page(&(PageFacts){.options = options, .compilation = &compilation});
     if (options->json) {
         write_costs(&(JsonWriter){0}, &compilation, emit, NULL);
         return;

@@ -94,7 +94,7 @@ static void print_partitions(Context *cx, const Delegation *delegation) {
                 partition->why_not_half ? format(cx, "%s, as %s", kind, partition->why_not_half) : kind,
                 boundary_text(delegation, i));
     }
-    print_table("rrlll", cells);
+    print_headed_table(cx, "rrlll", cells);
 }
 
 static void print_operators(Context *cx, const Delegation *delegation) {
@@ -104,7 +104,7 @@ static void print_operators(Context *cx, const Delegation *delegation) {
     for (int i = 0; i < tallies.count; i++)
         ADD_ROW(cx, &cells, tallies.items[i].operation, format(cx, "%d", tallies.items[i].delegated),
                 format(cx, "%d", tallies.items[i].other));
-    print_table("lrr", cells);
+    print_headed_table(cx, "lrr", cells);
 }
 
 static void print_refusals(Context *cx, const Delegation *delegation) {
@@ -117,7 +117,7 @@ static void print_refusals(Context *cx, const Delegation *delegation) {
     for (int i = 0; i < tallies.count; i++)
         ADD_ROW(cx, &cells, tallies.items[i].operation, format(cx, "%d", tallies.items[i].other),
                 node_place(tallies.items[i].first), tallies.items[i].reason);
-    print_table("lrll", cells);
+    print_headed_table(cx, "lrll", cells);
 }
 
 static const char *counted(Context *cx, int count, const char *noun) {

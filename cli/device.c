@@ -75,8 +75,9 @@ void device_infer_command(Context *cx, const Options *options) {
     const Graph *graph = graph_of_ports(cx, &model);
     const Program interface = {.cx = cx, .inputs = model.inputs, .outputs = model.outputs};
     Outcome outcome = expect_outcome(&interface, &graph->outputs, options);
-    Samples samples = options->inputs.count ? load_samples(graph, options->inputs, (SampleOptions){0})
-                                            : single_sample(graph, NULL);
+    Samples samples = options->inputs.count
+                          ? load_samples(graph, options->inputs, (SampleOptions){NULL, options->reading})
+                          : single_sample(graph, NULL);
     outcome.samples = &samples;
     outcome.results = outcome.calls = run_remote_calls(&model, &samples);
     outcome.ticks = model.ticks;

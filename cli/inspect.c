@@ -1,4 +1,5 @@
 /* tine inspect */
+#include "base/unicode.h"
 #include "commands.h"
 #include "report.h"
 
@@ -42,10 +43,10 @@ static void print_model(Context *cx, const char *path, const Model *model) {
     for (int i = 0; i < model->operators.count; i++)
         ADD_ROW(cx, &operators, count_text(cx, model->operators.items[i].count),
                 model->operators.items[i].name);
-    printf("%s: %s\n", path, model->description);
-    print_table("lll", ports);
+    printf("%s: %s\n", printable(cx, path), printable(cx, model->description));
+    print_table(cx, "lll", ports);
     if (operators.count) printf("Operators:\n");
-    print_table("rl", operators);
+    print_table(cx, "rl", operators);
     if (model->problems.count == 0) printf("All of it can be compiled.\n");
 }
 

@@ -1,16 +1,20 @@
 #include "json_writer.h"
 
+#include "base/unicode.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
 static void print_quoted(const char *string) {
     putchar('"');
-    for (const unsigned char *c = (const unsigned char *)string; *c; c++) {
-        if (*c < ' ' || *c == '"' || *c == '\\')
-            printf("\\u%04x", *c);
+    for (const char *start = string; *string; start = string) {
+        uint32_t character = next_character(&string);
+        if (is_control_character(character) || character == REPLACEMENT_CHARACTER || character == '"' ||
+            character == '\\')
+            printf("\\u%04" PRIx32, character);
         else
-            putchar(*c);
+            fwrite(start, 1, (size_t)(string - start), stdout);
     }
     putchar('"');
 }

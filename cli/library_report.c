@@ -39,5 +39,5 @@ void print_library_use(const Program *program) {
     Totals totals = program_totals(program);
     printf("\n%s runs %d of %d layers and casts, with %s of the MACs.\n", library->name, taken, taken + left,
            totals.tuned_macs == totals.macs ? "all" : count_text(program->cx, totals.tuned_macs));
-    if (left) putchar('\n'), print_table("lrrll", cells);
+    if (left) putchar('\n'), print_headed_table(program->cx, "lrrll", cells);
 }

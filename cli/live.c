@@ -73,22 +73,24 @@ static void run_stream(Live *live, int64_t frames) {
     }
 }
 
-void run_live(const Compilation *compilation, const Options *options, Strings classes, const Device *device) {
+void run_live(Prepared *prepared, const Options *options, Strings classes, const Device *device) {
+    const Compilation *compilation = &prepared->compilation;
     const Program *program = compilation->program;
     Context *cx = program->cx;
     Live live = {.program = program};
-    Executable executable;
     if (device) {
         live.remote = load_program(device, program, &options->compile.emit);
         live.outputs = new_remote_outputs(&live.remote);
     } else {
-        executable = new_executable(program, &options->compile.emit);
-        live.run = start_live_run(&executable);
+        live.run = start_live_run(built_executable(prepared));
         live.outputs = live.run.outputs;
     }
     int axis = program->timing ? program->timing->inputs[0].axis : NO_AXIS;
     int64_t channels = program->inputs.count ? frame_layout(program->inputs.items[0].type, axis).channels : 1;
-    live.pipe = open_sound_pipe(cx, stdin, options->rate, channels);
+    live.pipe = open_sound_pipe(cx, stdin, options->reading.rate, channels);
+    if (options->reading.rate && options->reading.rate != live.pipe.sample_rate)
+        fail(cx, "standard input is at %d Hz, and --rate says %d; resample it, or leave --rate out",
+             live.pipe.sample_rate, options->reading.rate);
     live.layout = input_layout(compilation->graph, axis, "standard input", live.pipe.channels);
     live.printer = (Printer){program, classes, live.pipe.sample_rate, true};
     live.sound = NEW_ARRAY(cx, float, live.layout.length *live.pipe.channels);

@@ -1,5 +1,9 @@
 /* tine: compiles trained models into plain C. */
-#include "commands.h"
+#include "base/interrupts.h"
+#include "help.h"
+#include "suggestion.h"
+#include "terminal.h"
+#include "worker.h"
 
 #include <errno.h>
 #include <string.h>
@@ -8,109 +12,83 @@
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
 
 typedef struct {
-    const char *name;
-    int bit;
-    void (*run)(Context *cx, const Options *options);
-    const char *arguments, *summary;
-} CommandEntry;
-
-static const CommandEntry commands[] = {
-    {"compile", COMPILE, compile_command, "MODEL -o DIR",
-     "write a self-contained folder of C, and print what it costs"},
-    {"run", RUN, run_command, "MODEL -i FILE... [-o FILE]", "compile, build and run on the target"},
-    {"verify", VERIFY, verify_command, "MODEL [-i FILE...]",
-     "compare with the answers in the file, or with the evaluator"},
-    {"bench", BENCH, bench_command, "MODEL [-i FILE...]",
-     "measure time or instructions, in all and per layer"},
-    {"inspect", INSPECT, inspect_command, "MODEL",
-     "show inputs, outputs, state, operators and what cannot compile"},
-    {"targets", TARGETS, targets_command, "", "list the targets, their tools and how far each is tested"},
-    {"device ping", QUERY, device_ping_command, "", "see whether the resident firmware answers"},
-    {"device status", QUERY, device_status_command, "", "show its pools and models"},
-    {"device log", QUERY, device_log_command, "", "show its last loads and errors"},
-    {"device load", LOAD, device_load_command, "FILE", "load a module or weights, and print the handle"},
-    {"device unload", UNLOAD, device_unload_command, "HANDLE", "unload a model or weights"},
-    {"device infer", INFER, device_infer_command, "HANDLE -i FILE...", "run a loaded model"},
-    {"device reset", RESET, device_reset_command, "[HANDLE]",
-     "restore a model's initial state, or unload everything"},
-    {"device serve", SERVE, device_serve_command, "", "run the firmware here, natively or under QEMU"},
-    {"device sources", SOURCES, device_sources_command, "-o DIR", "write its C, for your own firmware"},
-};
-
-typedef struct {
     Context *cx;
-    const CommandEntry *command;
-    int word_count;
+    int count;
     char **words;
-    Options options;
+    const CommandEntry *command; /* NULL if the words name none */
+    int status;                  /* if it fails now */
 } Invocation;
 
-/* Of the commands whose names start with `group`. */
-static void print_usage(FILE *stream, const char *group) {
-    enum { SUMMARY_COLUMN = 43 };
-    if (!*group)
-        fprintf(stream, "Tine compiles a PyTorch model, saved by torch.export.save, into plain C.\n\n");
-    for (int i = 0; i < COUNT_OF(commands); i++) {
-        if (!starts_with(commands[i].name, group)) continue;
-        int width = fprintf(stream, "  tine %-7s %s", commands[i].name, commands[i].arguments);
-        fprintf(stream, "%*s%s\n", SUMMARY_COLUMN - width, "", commands[i].summary);
-    }
-    fprintf(stream, "\n`tine COMMAND --help` lists a command's options.\n");
+static bool asks_for_help(const char *word) {
+    return same_string(word, "--help") || same_string(word, "-h") || same_string(word, "help");
 }
 
-static void print_note(const char *message) { fprintf(stderr, "tine: note: %s\n", message); }
-
-static void parse(void *argument) {
-    Invocation *call = argument;
-    call->options =
-        parse_options(call->cx, call->command->bit, call->command->name, call->word_count, call->words);
-}
-
-static void execute(void *argument) {
-    const Invocation *call = argument;
+static void run_named_command(Invocation *call) {
     const CommandEntry *command = call->command;
-    if (call->options.wants_help) {
-        printf("tine %s %s\n%s\n\n", command->name, command->arguments, command->summary);
-        print_option_help(stdout, command->bit);
-    } else {
-        command->run(call->cx, &call->options);
-    }
+    int used = words_in_name(command);
+    Options options =
+        parse_options(call->cx, command->bit, command->name, call->count - used, call->words + used);
+    call->status = EXIT_FAILED;
+    if (options.wants_help)
+        print_command_help(call->cx, command);
+    else
+        command->run(call->cx, &options);
+}
+
+/* The last three serve the installation and the Python package, and are not for scripts. */
+static void run_other_request(const Invocation *call) {
+    Context *cx = call->cx;
+    const char *group = call->count && same_string(call->words[0], "device") ? "device " : "";
+    int used = *group ? 2 : 1;
+    const char *word = call->count >= used ? call->words[used - 1] : "";
+    const CommandEntry *topic = find_command(call->count - 1, call->words + 1);
+    if (asks_for_help(word) && topic)
+        print_command_help(cx, topic);
+    else if (asks_for_help(word))
+        print_usage(stdout, group);
+    else if (same_string(word, "--version"))
+        printf("tine %s\n", TINE_VERSION);
+    else if (same_string(word, "--man-page"))
+        print_man_page();
+    else if (same_string(word, "--complete"))
+        print_completions(cx, call->count - used, call->words + used);
+    else if (same_string(word, "--worker"))
+        work(cx);
+    else if (*word)
+        fail(cx, "there is no command '%s%s'%s", group, word, suggestion(cx, word, command_words(cx, group)));
+    else
+        print_usage(stderr, group), fail(cx, "name a command");
+}
+
+static void invoke(void *argument) {
+    Invocation *call = argument;
+    show_progress(call->cx);
+    if (call->command)
+        run_named_command(call);
+    else
+        run_other_request(call);
+    call->status = EXIT_FAILED;
     if (fflush(stdout) || ferror(stdout))
         fail(call->cx, "cannot write to standard output: %s", strerror(errno));
 }
 
-static int invoke(const CommandEntry *command, int word_count, char **words) {
+int main(int argc, char **argv) {
     /* A damaged file must end in a message, not in the machine swapping. */
     size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    Invocation call = {.cx = context_create(memory / 4 * 3, print_note),
-                       .command = command,
-                       .word_count = word_count,
-                       .words = words};
-    if (!call.cx) return EXIT_FAILED;
-    int status = !attempt(call.cx, parse, &call)     ? EXIT_USAGE
-                 : !attempt(call.cx, execute, &call) ? EXIT_FAILED
-                                                     : EXIT_DONE;
-    fflush(stdout);
-    if (status == EXIT_FAILED) fprintf(stderr, "tine: %s\n", last_error(call.cx));
-    if (status == EXIT_USAGE)
-        fprintf(stderr, "tine: %s (see `tine %s --help`)\n", last_error(call.cx), command->name);
-    context_destroy(call.cx);
-    return status;
-}
-
-int main(int argc, char **argv) {
-    const char *group = argc > 1 && same_string(argv[1], "device") ? "device " : "";
-    int used = *group ? 3 : 2;
-    const char *name = argc >= used ? argv[used - 1] : "";
-    for (int i = 0; i < COUNT_OF(commands); i++)
-        if (starts_with(commands[i].name, group) && same_string(name, commands[i].name + strlen(group)))
-            return invoke(&commands[i], argc - used, argv + used);
-    if (same_string(name, "--version")) {
-        printf("tine %s\n", TINE_VERSION);
-        return EXIT_DONE;
+    bool is_worker = argc > 1 && same_string(argv[1], "--worker");
+    Invocation call = {context_create(memory / 4 * 3, is_worker ? NULL : print_note), argc - 1, argv + 1,
+                       find_command(argc - 1, argv + 1), EXIT_USAGE};
+    if (!call.cx) {
+        print_error("out of memory");
+        return EXIT_FAILED;
     }
-    bool wants_help = same_string(name, "--help") || same_string(name, "-h") || same_string(name, "help");
-    if (argc >= used && !wants_help) fprintf(stderr, "tine: there is no command '%s%s'\n\n", group, name);
-    print_usage(wants_help ? stdout : stderr, group);
-    return wants_help ? EXIT_DONE : EXIT_USAGE;
+    clean_up_on_interrupts();
+    if (attempt(call.cx, invoke, &call)) call.status = EXIT_DONE;
+    fflush(stdout);
+    char advice[4096];
+    (void)snprintf(advice, sizeof advice, "%.4000s (see `tine %s%s--help`)", last_error(call.cx),
+                   call.command ? call.command->name : "", call.command ? " " : "");
+    if (call.status != EXIT_DONE) print_error(call.status == EXIT_USAGE ? advice : last_error(call.cx));
+    context_destroy(call.cx);
+    return call.status;
 }

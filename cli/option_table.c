@@ -2,21 +2,26 @@
 
 #include "base/files.h"
 #include "program/parts.h"
+#include "suggestion.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int choose(const Parser *parser, const char *value, Strings choices) {
+int choose(Parser *parser, const char *value, Strings choices) {
     Text list = {.cx = parser->cx};
     for (int i = 0; i < choices.count; i++) {
         if (same_string(value, choices.items[i])) return i;
         append(&list, "%s%s", i == 0 ? "" : i + 1 < choices.count ? ", " : " or ", choices.items[i]);
     }
-    fail(parser->cx, "%s takes %s, not '%s'", parser->option->name, text_string(&list), value);
+    parser->refused_choices = choices;
+    parser->refused_choices.items =
+        duplicate(parser->cx, choices.items, (size_t)choices.count, sizeof(char *));
+    fail(parser->cx, "%s takes %s, not '%s'%s", parser->option->name, text_string(&list), value,
+         suggestion(parser->cx, value, choices));
 }
 
-static bool is_second(const Parser *parser, const char *value, const char *first, const char *second) {
+static bool is_second(Parser *parser, const char *value, const char *first, const char *second) {
     return choose(parser, value, (Strings){(const char *[]){first, second}, 2, 2}) == 1;
 }
 
@@ -104,14 +109,6 @@ static void take_stream(Parser *parser, const char *value) {
     parser->options.compile.stream = (StreamOptions){true, (int)axis, frames};
 }
 
-static void take_rate(Parser *parser, const char *value) {
-    char *end;
-    long long rate = strtoll(value, &end, 10);
-    if (*end || rate < 1 || rate > INT32_MAX)
-        fail(parser->cx, "--rate takes frames per second, as in 16000, not '%s'", value);
-    parser->options.rate = (int)rate;
-}
-
 static void take_name(Parser *parser, const char *value) {
     const char *name = model_name(parser->cx, value);
     if (!same_string(name, value))
@@ -171,6 +168,7 @@ static void take_input(Parser *parser, const char *value) {
 }
 static void take_output(Parser *parser, const char *value) { parser->options.output = value; }
 static void take_classes(Parser *parser, const char *value) { parser->options.classes = value; }
+static void take_report(Parser *parser, const char *value) { parser->options.report = value; }
 static void take_labels(Parser *parser, const char *value) { parser->options.labels = value; }
 static void take_calibration(Parser *parser, const char *value) {
     push(parser->cx, &parser->options.compile.precision.calibration, value);
@@ -242,97 +240,118 @@ static void take_json(Parser *parser, const char *value) { (void)value, parser->
 static void take_help(Parser *parser, const char *value) { (void)value, parser->options.wants_help = true; }
 
 const Option known_options[] = {
-    {"-i", "--input", "FILE...", RUNNING | INFER, take_input,
-     "inputs: .npz, .npy, WAV, FLAC folders, or - for PCM on standard input"},
-    {"-o", "--output", "DIR", COMPILE | SOURCES, take_output, "the folder to write"},
+    {"-i", "--input", "FILE...", RUNNING | INFER | WORKER, take_input,
+     "arrays, tensors, sound, pictures, CSV, folders, or - for PCM on standard input", "Files"},
+    {"-o", "--output", "DIR", COMPILE | SOURCES, take_output, "the folder to write", NULL},
     {"-o", "--output", "FILE", RUN, take_output,
-     "save the outputs as .npz, .npy, .wav or TI's .bin; - writes raw PCM"},
-    {"-o", "--output", "FILE", INFER, take_output, "save the outputs as .npz, .npy or TI's .bin"},
-    {"--rate", NULL, "HZ", RUNNING, take_rate, "the input's frames per second, where no recording says so"},
-    {"--classes", NULL, "FILE", RUN | INFER, take_classes, "print the best class, by its line in this file"},
+     "save the outputs as .npz, .npy, .wav or TI's .bin; - writes raw PCM", NULL},
+    {"-o", "--output", "FILE", INFER, take_output, "save the outputs as .npz, .npy or TI's .bin", NULL},
+    {"--report", NULL, "FILE.html", COMPILE | VERIFY | BENCH, take_report,
+     "write a page with the layers, the memory map and the budgets", NULL},
+    {"--classes", NULL, "FILE", RUN | INFER, take_classes, "print the best class, by its line in this file",
+     NULL},
+    {"--classes", NULL, "FILE", VERIFY, take_classes, "the names that labels or subfolders use, one a line",
+     NULL},
     {"--labels", NULL, "FILE", VERIFY, take_labels,
-     "each sample's class, as text or .npy: report top-1 accuracy"},
-    {"--classes", NULL, "FILE", VERIFY, take_classes, "the names that the labels use, one a line"},
-    {"--target", NULL, "NAME", READING | SERVE, take_target, "see `tine targets` (default: host)"},
-    {"--precision", NULL, "NAME", READING, take_precision,
-     "f32, f16, int8, uint8, int16, w8 or auto (default: as the file has it)"},
-    {"--pin", NULL, "MODULE=FORMAT", READING, take_pin,
-     "keep a module's layers in int8, int16, w8 or f32; may be repeated"},
-    {"--calibrate", NULL, "FILE...", READING, take_calibration,
-     "typical inputs for quantizing, read as -i reads them"},
-    {"--ranges", NULL, "METHOD", READING, take_ranges,
-     "of int8 tensors: least-error (default), percentile or minmax"},
-    {"--no-bias-correction", NULL, NULL, READING, take_no_correction,
-     "leave the mean error of rounded weights in"},
-    {"--no-error-feedback", NULL, NULL, READING, take_no_feedback,
-     "round each weight to the nearest step in int16, w8 and auto too"},
-    {"--no-equalisation", NULL, NULL, READING, take_no_equalising,
-     "do not level the channels round depthwise layers"},
-    {"--min-sqnr", NULL, "DB", READING, take_min_sqnr,
-     "the accuracy that auto keeps and verify demands (f32: 70, f16: 40)"},
+     "each sample's class, as text, CSV or .npy: report top-1 accuracy", NULL},
+    {"--json", NULL, NULL, ALL & ~SERVE, take_json, "print one JSON object and nothing else", NULL},
+    {"--help", "-h", NULL, ALL, take_help, "show this", NULL},
+    {"--rate", NULL, "HZ", LOADING, take_rate, "the model's frames per second; other recordings are refused",
+     "Reading data"},
+    {"--resize", NULL, "HOW", LOADING, take_resize,
+     "pictures: stretch (default), crop, crop:SHORTER_SIDE or none", NULL},
+    {"--scale", NULL, "R[,G,B]", LOADING, take_scale,
+     "a pixel becomes (pixel * scale - mean) / std (default: 1/255)", NULL},
+    {"--mean", NULL, "R[,G,B]", LOADING, take_mean, "taken from scaled pixels (default: 0)", NULL},
+    {"--std", NULL, "R[,G,B]", LOADING, take_deviation, "which then divides them (default: 1)", NULL},
+    {"--bgr", NULL, NULL, LOADING, take_bgr, "the model takes blue, green and red, in that order", NULL},
+    {"--columns", NULL, "A,B,2-4", LOADING, take_columns,
+     "of CSV files, by heading or number (default: all that hold numbers)", NULL},
+    {"--raw-type", NULL, "TYPE", LOADING, take_raw_type,
+     "of the numbers in .bin files (default: the input's)", NULL},
     {"--shape", NULL, "NAME=1x80x100", READING, take_shape,
-     "fix a dynamic input (default: the sizes in the .pt2's example, or in -i)"},
-    {"--const", NULL, "NAME=VALUE", READING, take_const, "make an input a constant; may be repeated"},
+     "fix a dynamic input (default: the sizes in the .pt2's example, or in -i)", "The model"},
+    {"--const", NULL, "NAME=VALUE", READING, take_const, "make an input a constant; may be repeated", NULL},
     {"--state", NULL, "IN=OUT", READING, take_state,
-     "keep an output as the next call's input; may be repeated"},
+     "keep an output as the next call's input; may be repeated", NULL},
     {"--stream", NULL, "AXIS[:FRAMES]", BUILDING, take_stream,
-     "take a few frames a call along that axis (default: the fewest)"},
+     "take a few frames a call along that axis (default: the fewest)", NULL},
     {"--io", NULL, "KIND", BUILDING, take_io,
-     "quantized: integer or FP16 ports; pcm, pcm-in, pcm-out, pcm=NAME: int16 audio"},
-    {"--arena-io", NULL, NULL, BUILDING, take_arena_io,
-     "keep inputs and outputs in the arena, where their space is reused"},
-    {"--ram", NULL, "SIZE", BUILDING, take_ram,
-     "fit the model, inputs and outputs in this much RAM, as in 64K"},
-    {"--pool", NULL, "NAME=SIZE", BUILDING, take_pool,
-     "a bank of RAM, as in fast=256K; repeat it, fastest first"},
-    {"--dma", NULL, NULL, BUILDING, take_dma, "run layers in tiles that DMA moves through the fastest pool"},
-    {"--place", NULL, "NAME=POOL", BUILDING, take_place,
-     "keep a module's results, an input or an output in a pool"},
-    {"--place-weights", NULL, "NAME=POOL", BUILDING, take_place_weights,
-     "have init copy a module's weights to a pool"},
-    {"--flash", NULL, "SIZE", BUILDING, take_flash, "refuse a model whose weights and code need more"},
+     "quantized: integer or FP16 ports; pcm, pcm-in, pcm-out, pcm=NAME: int16 audio", NULL},
+    {"--operators", NULL, NULL, INSPECT, take_operators, "list the operators that Tine accepts", NULL},
+    {"--precision", NULL, "NAME", READING, take_precision,
+     "f32, f16, int8, uint8, int16, w8 or auto (default: as the file has it)", "Precision"},
+    {"--calibrate", NULL, "FILE...", READING, take_calibration,
+     "typical inputs for quantizing, read as -i reads them", NULL},
+    {"--min-sqnr", NULL, "DB", READING, take_min_sqnr,
+     "the accuracy that auto keeps and verify demands (f32: 70, f16: 40)", NULL},
+    {"--pin", NULL, "MODULE=FORMAT", READING, take_pin,
+     "keep a module's layers in int8, int16, w8 or f32; may be repeated", NULL},
+    {"--ranges", NULL, "METHOD", READING, take_ranges,
+     "of int8 tensors: least-error (default), percentile or minmax", NULL},
+    {"--no-bias-correction", NULL, NULL, READING, take_no_correction,
+     "leave the mean error of rounded weights in", NULL},
+    {"--no-error-feedback", NULL, NULL, READING, take_no_feedback,
+     "round each weight to the nearest step in int16, w8 and auto too", NULL},
+    {"--no-equalisation", NULL, NULL, READING, take_no_equalising,
+     "do not level the channels round depthwise layers", NULL},
+    {"--target", NULL, "NAME", READING | SERVE, take_target, "see `tine targets` (default: host)",
+     "Target and memory"},
     {"--board", NULL, "NAME|FILE", READING, take_board,
-     "a target with its pools and flash, such as mps3-an547"},
+     "a target with its pools and flash, such as mps3-an547", NULL},
+    {"--ram", NULL, "SIZE", BUILDING, take_ram,
+     "fit the model, inputs and outputs in this much RAM, as in 64K", NULL},
+    {"--flash", NULL, "SIZE", BUILDING, take_flash, "refuse a model whose weights and code need more", NULL},
+    {"--pool", NULL, "NAME=SIZE", BUILDING, take_pool,
+     "a bank of RAM, as in fast=256K; repeat it, fastest first", NULL},
+    {"--pool", NULL, "NAME=SIZE", SERVE, take_pool, "the size of the fast or the main pool", NULL},
+    {"--dma", NULL, NULL, BUILDING, take_dma, "run layers in tiles that DMA moves through the fastest pool",
+     NULL},
+    {"--place", NULL, "NAME=POOL", BUILDING, take_place,
+     "keep a module's results, an input or an output in a pool", NULL},
+    {"--place-weights", NULL, "NAME=POOL", BUILDING, take_place_weights,
+     "have init copy a module's weights to a pool", NULL},
+    {"--arena-io", NULL, NULL, BUILDING, take_arena_io,
+     "keep inputs and outputs in the arena, where their space is reused", NULL},
     {"--threads", NULL, "N", BUILDING, take_threads,
-     "divide the layers among N threads, with the same results"},
+     "divide the layers among N threads, with the same results", NULL},
+    {"--xtensa", NULL, NULL, RUN | VERIFY | WORKER, take_xtensa,
+     "for HiFi: run as base Xtensa code under QEMU", NULL},
     {"--delegate", NULL, "xnnpack|external", READING, take_delegate,
-     "hand layers to XNNPACK, or to a function of yours"},
+     "hand layers to XNNPACK, or to a function of yours", "Delegates"},
     {"--half-sums", NULL, NULL, BUILDING, take_half_sums,
-     "let XNNPACK add long sums in FP16, at a cost in accuracy"},
+     "let XNNPACK add long sums in FP16, at a cost in accuracy", NULL},
     {"--external", NULL, "NAME", READING, take_external,
-     "a module or an operator for your function; may be repeated"},
-    {"--external-source", NULL, "FILE...", RUNNING, take_external_source,
-     "the C files that define tine_external_port"},
-    {"--xtensa", NULL, NULL, RUN | VERIFY, take_xtensa, "for HiFi: run as base Xtensa code under QEMU"},
+     "a module or an operator for your function; may be repeated", NULL},
+    {"--external-source", NULL, "FILE...", RUNNING | WORKER, take_external_source,
+     "the C files that define tine_external_port", NULL},
     {"--name", NULL, "PREFIX", BUILDING, take_name,
-     "of the C names and files (default: the model file's name)"},
+     "of the C names and files (default: the model file's name)", "The generated C"},
     {"--weights", NULL, "FORM", BUILDING, take_weights,
-     "incbin; c-array, for assemblers without .incbin; file, to replace them later"},
+     "incbin; c-array, for assemblers without .incbin; file, to replace them later", NULL},
     {"--bundle", NULL, "FILE...", COMPILE, take_bundle,
-     "inputs to embed, with their results, for NAME_selftest"},
+     "inputs to embed, with their results, for NAME_selftest", NULL},
     {"--layer-checksums", NULL, NULL, COMPILE, take_checksums,
-     "let the self-test name the first layer that differs"},
-    {"--module", NULL, NULL, COMPILE, take_module, "also build NAME.module, which a device can load"},
-    {"--device", NULL, "PORT", RUN, take_device,
-     "run it on the resident firmware at this serial or RPMsg port"},
-    {"--device", NULL, "PORT", ASKING, take_device, "its serial or RPMsg port (default: $TINE_DEVICE)"},
-    {"--device", NULL, "PORT", SERVE, take_device, "the name to give its port (default: $TINE_DEVICE)"},
-    {"--baud", NULL, "RATE", RUN | ASKING, take_baud, "of the serial port (default: as it is set)"},
-    {"--shared-memory", NULL, "FILE", RUN | LOAD | INFER, take_shared_memory,
-     "move bulk data through this mapping of the device's memory"},
-    {"--shared-memory", NULL, "FILE", SERVE, take_shared_memory,
-     "the name to give the memory that it shares"},
-    {"--pool", NULL, "NAME=SIZE", SERVE, take_pool, "the size of the fast or the main pool"},
-    {"--model", NULL, "HANDLE", LOAD, take_model_handle, "the file is weights for this model"},
-    {"--kernels", NULL, "tuned|portable", BUILDING, take_kernels,
-     "portable: the target without its tuned kernels"},
+     "let the self-test name the first layer that differs", NULL},
     {"--optimize", NULL, "speed|size", BUILDING, take_optimize,
-     "size: smaller code that runs somewhat slower"},
-    {"-O0", NULL, NULL, READING, take_no_passes, "no optional graph passes"},
-    {"--skip-pass", NULL, "PASS", READING, take_skip_pass, "leave one optional pass out; may be repeated"},
-    {"--dump-after", NULL, "PASS", READING, take_dump_after, "print the graph after that pass"},
-    {"--operators", NULL, NULL, INSPECT, take_operators, "list the operators that Tine accepts"},
-    {"--json", NULL, NULL, ALL & ~SERVE, take_json, "print one JSON object and nothing else"},
-    {"--help", "-h", NULL, ALL, take_help, "show this"},
+     "size: smaller code that runs somewhat slower", NULL},
+    {"--kernels", NULL, "tuned|portable", BUILDING, take_kernels,
+     "portable: the target without its tuned kernels", NULL},
+    {"--module", NULL, NULL, COMPILE, take_module, "also build NAME.module, which a device can load",
+     "Devices"},
+    {"--device", NULL, "PORT", RUN, take_device,
+     "run it on the resident firmware at this serial or RPMsg port", NULL},
+    {"--device", NULL, "PORT", ASKING, take_device, "its serial or RPMsg port (default: $TINE_DEVICE)", NULL},
+    {"--device", NULL, "PORT", SERVE, take_device, "the name to give its port (default: $TINE_DEVICE)", NULL},
+    {"--baud", NULL, "RATE", RUN | ASKING, take_baud, "of the serial port (default: as it is set)", NULL},
+    {"--shared-memory", NULL, "FILE", RUN | LOAD | INFER, take_shared_memory,
+     "move bulk data through this mapping of the device's memory", NULL},
+    {"--shared-memory", NULL, "FILE", SERVE, take_shared_memory, "the name to give the memory that it shares",
+     NULL},
+    {"--model", NULL, "HANDLE", LOAD, take_model_handle, "the file is weights for this model", NULL},
+    {"-O0", NULL, NULL, READING, take_no_passes, "no optional graph passes", "Passes"},
+    {"--skip-pass", NULL, "PASS", READING, take_skip_pass, "leave one optional pass out; may be repeated",
+     NULL},
+    {"--dump-after", NULL, "PASS", READING, take_dump_after, "print the graph after that pass", NULL},
     {0},
 };

@@ -6,8 +6,9 @@
 
 enum {
     RUNNING = RUN | VERIFY | BENCH,
-    BUILDING = COMPILE | RUNNING,
+    BUILDING = COMPILE | RUNNING | WORKER,
     READING = BUILDING | INSPECT,
+    LOADING = READING | INFER,                      /* data */
     ASKING = QUERY | LOAD | UNLOAD | INFER | RESET, /* a device */
     DEVICE = ASKING | SERVE | SOURCES,
     ALL = READING | TARGETS | DEVICE
@@ -20,7 +21,8 @@ typedef struct {
     Options options;
     Hardware board, stated; /* by --board, and by the options that overrule it */
     bool wants_xtensa;
-    const Option *option; /* being parsed */
+    const Option *option;    /* being parsed */
+    Strings refused_choices; /* that it had, if its value was none of them */
 } Parser;
 
 struct Option {
@@ -29,7 +31,21 @@ struct Option {
     int commands;
     void (*take)(Parser *parser, const char *value);
     const char *help;
+    const char *topic; /* of this option and those that follow; mostly NULL */
 };
+
+/* The value's index. */
+int choose(Parser *parser, const char *value, Strings choices);
+
+/* data_options.c */
+void take_rate(Parser *parser, const char *value);
+void take_resize(Parser *parser, const char *value);
+void take_scale(Parser *parser, const char *value);
+void take_mean(Parser *parser, const char *value);
+void take_deviation(Parser *parser, const char *value);
+void take_bgr(Parser *parser, const char *value);
+void take_columns(Parser *parser, const char *value);
+void take_raw_type(Parser *parser, const char *value);
 
 /* device_options.c */
 void take_device(Parser *parser, const char *value);

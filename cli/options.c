@@ -1,22 +1,14 @@
 #include "options.h"
 
 #include "base/files.h"
+#include "command_table.h"
 #include "option_table.h"
-#include "progress.h"
 #include "sound_output.h"
+#include "suggestion.h"
 #include "target/licensed.h"
 
 #include <math.h>
 #include <string.h>
-
-void print_option_help(FILE *stream, int command) {
-    enum { HELP_COLUMN = 28 };
-    for (const Option *option = known_options; option->name; option++) {
-        if (!(option->commands & command)) continue;
-        int width = fprintf(stream, "  %s %s", option->name, option->argument ? option->argument : "");
-        fprintf(stream, "%*s%s\n", HELP_COLUMN - width, "", option->help);
-    }
-}
 
 static const Option *find_option(const char *name, int command) {
     for (const Option *option = known_options; option->name; option++)
@@ -24,6 +16,46 @@ static const Option *find_option(const char *name, int command) {
             (same_string(name, option->name) || (option->alias && same_string(name, option->alias))))
             return option;
     return NULL;
+}
+
+Strings option_names(Context *cx, int command) {
+    Strings names = {0};
+    for (const Option *option = known_options; option->name; option++) {
+        if (option->commands & command) push(cx, &names, option->name);
+        if (option->commands & command && option->alias) push(cx, &names, option->alias);
+    }
+    return names;
+}
+
+static void offer_nothing(void *argument) {
+    Parser *parser = argument;
+    parser->option->take(parser, "");
+}
+
+Strings option_values(Context *cx, int command, const char *name) {
+    Parser parser = {.cx = cx, .option = find_option(name, command)};
+    if (parser.option && parser.option->argument) attempt(cx, offer_nothing, &parser);
+    return parser.refused_choices;
+}
+
+static _Noreturn void refuse_option(Context *cx, int command, const char *command_name, const char *name) {
+    Text owners = {.cx = cx};
+    for (const CommandEntry *other = commands; other->name; other++)
+        if (find_option(name, other->bit)) append(&owners, "%s%s", owners.length ? ", " : "", other->name);
+    fail(cx, "%s has no option %s%s", command_name, name,
+         owners.length ? format(cx, "; it is for %s", owners.data)
+                       : suggestion(cx, name, option_names(cx, command)));
+}
+
+/* Which inputs there are, and where results go, changes nothing that is compiled. */
+static void take_value(Parser *parser, const char *value) {
+    const Option *option = parser->option;
+    CompileOptions *compile = &parser->options.compile;
+    option->take(parser, value);
+    if (strstr(" -i -o --classes --json ", format(parser->cx, " %s ", option->name))) return;
+    push(parser->cx, &compile->words, format(parser->cx, "%s=%s", option->name, value ? value : ""));
+    if (value && strstr(option->argument, "FILE") && (path_exists(value) || same_string(value, "-")))
+        push(parser->cx, &compile->files, value);
 }
 
 static bool is_option(const char *word) {
@@ -35,12 +67,12 @@ static int take_option(Parser *parser, const char *attached, int count, char *co
     const Option *option = parser->option;
     if (!option->argument && attached) fail(parser->cx, "%s takes no value", option->name);
     if (!option->argument || attached) {
-        option->take(parser, attached);
+        take_value(parser, attached);
         return 0;
     }
     int used = 0;
     while (used < count && !is_option(rest[used]) && (used == 0 || ends_with(option->argument, "...")))
-        option->take(parser, rest[used++]);
+        take_value(parser, rest[used++]);
     if (used == 0) fail(parser->cx, "%s needs %s", option->name, option->argument);
     return used;
 }
@@ -65,8 +97,10 @@ static void check_combination(Context *cx, int command, const char *command_name
         fail(cx, "--io quantized needs --precision f16, int8, uint8, int16 or auto");
     if (options->wants_checksums && !options->bundle.count)
         fail(cx, "--layer-checksums belongs to the self-test; add --bundle FILE");
-    if (command == VERIFY && options->classes && !options->labels)
-        fail(cx, "--classes names the classes of --labels; add --labels FILE");
+    if (command == VERIFY && options->classes && !options->labels && !options->inputs.count)
+        fail(cx, "--classes names the classes of labelled data; add -i FOLDER, or --labels FILE");
+    if (options->report && !has_extension(options->report, "html") && !has_extension(options->report, "htm"))
+        fail(cx, "--report takes a name that ends in .html, not '%s'", options->report);
     if (precision->wanted == PRECISION_AUTO && isnan(precision->min_decibels))
         fail(cx, "--precision auto needs the accuracy to keep, as in --min-sqnr 30");
     if (precision->calibration.count && !needs_calibration(precision) && precision->wanted != PRECISION_W8)
@@ -153,15 +187,12 @@ static void settle_hardware(Parser *parser) {
     }
 }
 
-Options parse_options(Context *cx, int command, const char *command_name, int count, char *const *words) {
-    Parser parser = {.cx = cx,
-                     .options.compile.precision.min_decibels = NAN,
-                     .board = {.target = find_target("host"), .flash_bytes = NO_FLASH_LIMIT},
-                     .stated.flash_bytes = NO_FLASH_LIMIT};
-    CompileOptions *compile = &parser.options.compile;
+static void take_words(Parser *parser, int command, const char *command_name, int count, char *const *words) {
+    Context *cx = parser->cx;
     for (int i = 0; i < count; i++) {
         if (!is_option(words[i])) {
-            const char **operand = command & READING ? &compile->path : &parser.options.operand;
+            const char **operand =
+                command & READING ? &parser->options.compile.path : &parser->options.operand;
             if (*operand || command & (TARGETS | SERVE | SOURCES | QUERY))
                 fail(cx, "unexpected argument '%s'", words[i]);
             *operand = words[i];
@@ -169,23 +200,51 @@ Options parse_options(Context *cx, int command, const char *command_name, int co
         }
         size_t length = strcspn(words[i], "=");
         const char *name = copy_string(cx, words[i], length);
-        parser.option = find_option(name, command);
-        if (!parser.option) fail(cx, "%s has no option %s", command_name, name);
-        i += take_option(&parser, words[i][length] ? words[i] + length + 1 : NULL, count - i - 1,
+        parser->option = find_option(name, command);
+        if (!parser->option) refuse_option(cx, command, command_name, name);
+        i += take_option(parser, words[i][length] ? words[i] + length + 1 : NULL, count - i - 1,
                          words + i + 1);
     }
+}
+
+static void settle_model(Context *cx, int command, Options *options) {
+    CompileOptions *compile = &options->compile;
+    if (!compile->emit.name) compile->emit.name = model_name(cx, path_stem(cx, compile->path));
+    push(cx, &compile->words, compile->path);
+    push(cx, &compile->files, compile->path);
+    compile->precision.reading = options->reading;
+    if (options->report || command == WORKER) compile->passes.absorptions = NEW(cx, Absorptions);
+    compile->import.wants_examples = command & (RUNNING | WORKER) && options->inputs.count == 0;
+    for (int i = 0; i < options->inputs.count; i++)
+        if (!same_string(options->inputs.items[i], "-"))
+            push(cx, &compile->import.samples, options->inputs.items[i]);
+}
+
+Options parse_options(Context *cx, int command, const char *command_name, int count, char *const *words) {
+    Parser parser = {.cx = cx,
+                     .options.compile.precision.min_decibels = NAN,
+                     .board = {.target = find_target("host"), .flash_bytes = NO_FLASH_LIMIT},
+                     .stated.flash_bytes = NO_FLASH_LIMIT};
+    take_words(&parser, command, command_name, count, words);
     if (parser.options.wants_help) return parser.options;
     settle_hardware(&parser);
     check_combination(cx, command, command_name, &parser.options);
     settle_device(&parser, command, command_name);
     check_delegate(cx, command, &parser.options);
     check_threads(cx, &parser.options);
-    if (compile->path && !compile->emit.name)
-        compile->emit.name = model_name(cx, path_stem(cx, compile->path));
-    compile->precision.calibrating.progress = progress_bar(cx);
-    compile->import.wants_examples = command & RUNNING && parser.options.inputs.count == 0;
-    for (int i = 0; i < parser.options.inputs.count; i++)
-        if (!same_string(parser.options.inputs.items[i], "-"))
-            push(cx, &compile->import.samples, parser.options.inputs.items[i]);
+    if (parser.options.compile.path) settle_model(cx, command, &parser.options);
+    return parser.options;
+}
+
+Options amend_options(Context *cx, const Options *base, int command, const char *command_name, int count,
+                      char *const *words) {
+    Parser parser = {.cx = cx, .options = *base};
+    parser.options.inputs = (Strings){0};
+    take_words(&parser, command, command_name, count, words);
+    if (parser.options.inputs.count == 0) parser.options.inputs = base->inputs;
+    check_combination(cx, command, command_name, &parser.options);
+    settle_device(&parser, command, command_name);
+    check_delegate(cx, command, &parser.options);
+    check_threads(cx, &parser.options);
     return parser.options;
 }

@@ -1,6 +1,6 @@
 #include "outcome.h"
 
-#include "execute/labels.h"
+#include "data/labels.h"
 #include "execute/signals.h"
 #include "formats/npy.h"
 #include "formats/ti_tensors.h"

@@ -1,78 +1,83 @@
 #include "report.h"
 
-#include "base/arithmetic.h"
+#include "data/recordings.h"
 #include "delegate_report.h"
 #include "dma_report.h"
-#include "execute/recordings.h"
 #include "library_report.h"
+#include "page.h"
 #include "pool_report.h"
 #include "stream_report.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
+
+typedef struct {
+    Context *cx;
+    const Options *options;
+    Compilation result;
+} Compiling;
+
+static void compile_for_page(void *argument) {
+    Compiling *compiling = argument;
+    compiling->result = compile_model(compiling->cx, &compiling->options->compile);
+}
 
 Compilation compile_and_dump(Context *cx, const Options *options) {
-    Compilation compilation = compile_model(cx, &options->compile);
+    if (options->compiled) return *options->compiled;
+    Compiling compiling = {.cx = cx, .options = options};
+    if (!attempt(cx, compile_for_page, &compiling)) {
+        const char *refusal = format(cx, "%s", last_error(cx));
+        write_refusal_page(cx, options, refusal);
+        fail(cx, "%s", refusal);
+    }
+    print_dump(cx, options);
+    return compiling.result;
+}
+
+void print_dump(Context *cx, const Options *options) {
     const Text *dump = options->compile.passes.dump;
     if (dump && dump->length == 0)
         note(cx, "the pass %s did not run, so there is nothing to show", options->compile.passes.dump_after);
     if (dump) fputs(text_string(dump), options->json ? stderr : stdout);
-    return compilation;
 }
 
 Samples samples_to_run(const Compilation *compilation, const Options *options) {
     const Program *program = compilation->program;
     Samples samples =
-        choose_samples(&compilation->model, options->inputs, (SampleOptions){program->timing, options->rate});
-    if (options->rate && samples.sample_rate && options->rate != samples.sample_rate)
-        fail(program->cx, "the recording is at %d Hz, and --rate says %d; resample it, or leave --rate out",
-             samples.sample_rate, options->rate);
-    if (options->rate && !samples.sample_rate) {
+        choose_samples(compilation, options->inputs, (SampleOptions){program->timing, options->reading});
+    if (options->reading.rate && !samples.sample_rate) {
         FrameLayout layout =
             program->inputs.count ? frame_layout(program->inputs.items[0].type, NO_AXIS) : (FrameLayout){0};
-        samples.sample_rate = options->rate;
+        samples.sample_rate = options->reading.rate;
         samples.frames = layout.channels == 1 ? layout.length : 1;
     }
     if (program->timing) samples.frames = program->timing->hop;
     return samples;
 }
 
-const char *bytes_text(Context *cx, size_t bytes) {
-    if (bytes < 1024) return format(cx, "%zu B", bytes);
-    return bytes < (size_t)1 << 20 ? format(cx, "%.1f KB", (double)bytes / 1024)
-                                   : format(cx, "%.2f MB", (double)bytes / (1 << 20));
+const char *cost_text(Context *cx, const Target *target, int64_t cost) {
+    if (is_emulated(target)) return count_text(cx, cost);
+    return cost < 1000000 ? format(cx, "%.1f us", (double)cost / 1e3)
+                          : format(cx, "%.2f ms", (double)cost / 1e6);
 }
 
-const char *count_text(Context *cx, int64_t count) {
-    return count < 1000 ? format(cx, "%" PRId64, count)
-                        : format(cx, "%s,%03d", count_text(cx, count / 1000), (int)(count % 1000));
+const char *kernel_text(Context *cx, const Program *program, const Step *step) {
+    bool stands_out = program->isa != &isa_portable && step_is_portable(program, step);
+    return format(cx, "%s%s", step_kernel_name(step), stands_out ? " (portable)" : "");
 }
 
-void add_cells(Context *cx, Strings *cells, const char *const *row, int count) {
-    for (int i = 0; i < count; i++) push(cx, cells, row[i] ? row[i] : "");
+const char *decibels_text(Context *cx, Difference difference) {
+    return difference.mismatches ? format(cx, "%.1f dB", decibels(difference)) : "exact";
 }
 
-void print_table(const char *alignment, Strings cells) {
-    enum { MAX_COLUMNS = 12 };
-    int columns = (int)strlen(alignment), widths[MAX_COLUMNS] = {0}, gap = 0;
-    for (int i = 0; i < cells.count; i++)
-        widths[i % columns] = (int)max_of(widths[i % columns], (int64_t)strlen(cells.items[i]));
-    for (int i = 0; i < cells.count; i++) {
-        int column = i % columns, spare = widths[column] - (int)strlen(cells.items[i]);
-        gap += 2 + (alignment[column] == 'r' ? spare
-                                             : 0); /* printed only before text, so no line ends in spaces */
-        if (*cells.items[i]) printf("%*s%s", gap, "", cells.items[i]), gap = 0;
-        gap += alignment[column] == 'r' ? 0 : spare;
-        if (column == columns - 1) putchar('\n'), gap = 0;
-    }
+const char *place_text(Context *cx, const Target *target) {
+    if (stand_in_of(target)) return format(cx, "for %s %s", target->name, stand_in_of(target)->description);
+    return format(cx, "on %s%s", target->name, is_emulated(target) ? " under emulation" : "");
 }
 
-/* The layers that `auto` took out of int8. */
-static Nodes widened_layers(const Compilation *compilation) {
+Nodes widened_layers(const Compilation *compilation) {
     Nodes widened = {0};
     const Recipe *recipe = compilation->recipe;
-    for (int i = 0; !isnan(compilation->held_out_decibels) && i < recipe->graph->nodes.count; i++) {
+    for (int i = 0; !isnan(compilation->findings.held_out_decibels) && i < recipe->graph->nodes.count; i++) {
         Node *node = recipe->graph->nodes.items[i];
         if (choice_of(recipe, node)->format != FORMAT_INT8 && !choice_of(recipe, node)->is_pinned)
             push(recipe->graph->cx, &widened, node);
@@ -81,7 +86,7 @@ static Nodes widened_layers(const Compilation *compilation) {
 }
 
 void print_search(Context *cx, const Compilation *compilation) {
-    if (isnan(compilation->held_out_decibels)) return;
+    if (isnan(compilation->findings.held_out_decibels)) return;
     Nodes widened = widened_layers(compilation);
     Strings cells = {0};
     for (int i = 0; i < widened.count; i++) {
@@ -90,15 +95,15 @@ void print_search(Context *cx, const Compilation *compilation) {
                 node->op->name, node->origin.source);
     }
     printf("auto reached %.1f dB on the held-out samples, and widened %d layer%s from int8%s\n",
-           compilation->held_out_decibels, widened.count, widened.count == 1 ? "" : "s",
+           compilation->findings.held_out_decibels, widened.count, widened.count == 1 ? "" : "s",
            widened.count ? ":" : ".");
-    print_table("llll", cells);
+    print_table(cx, "llll", cells);
 }
 
 void write_search(JsonWriter *json, const Compilation *compilation) {
-    if (isnan(compilation->held_out_decibels)) return;
+    if (isnan(compilation->findings.held_out_decibels)) return;
     Nodes widened = widened_layers(compilation);
-    write_real(json, "held_out_sqnr_db", compilation->held_out_decibels);
+    write_real(json, "held_out_sqnr_db", compilation->findings.held_out_decibels);
     write_open(json, "widened", '[');
     for (int i = 0; i < widened.count; i++) {
         write_open(json, NULL, '{');
@@ -145,7 +150,7 @@ void print_costs(Context *cx, const Compilation *compilation, const Measurement 
         ADD_ROW(cx, &cells, "", count_text(cx, totals.float_macs), "of them in float");
     add_dma_rows(program, &cells);
     add_stream_rows(program, &cells);
-    print_table("lrl", cells);
+    print_table(cx, "lrl", cells);
     print_library_use(program);
     print_delegation(&compilation->delegation, totals.casts);
 }

@@ -2,30 +2,29 @@
 #ifndef TINE_CLI_REPORT_H
 #define TINE_CLI_REPORT_H
 
+#include "base/difference.h"
 #include "execute/measure.h"
 #include "json_writer.h"
 #include "options.h"
+#include "terminal.h"
 
-/* Compiles, and prints the graph if --dump-after asks for it. */
+/* Compiles, and prints the graph if --dump-after asks for it. A refusal goes into the --report too. */
 Compilation compile_and_dump(Context *cx, const Options *options);
+void print_dump(Context *cx, const Options *options);
 
 /* Signals of any length if the model is streamed, and with their rate and a call's frames where those are
  * known. */
 Samples samples_to_run(const Compilation *compilation, const Options *options);
 
-/* "12.3 KB", with 1024 bytes to the KB */
-const char *bytes_text(Context *cx, size_t bytes);
-/* "1,234,567" */
-const char *count_text(Context *cx, int64_t count);
+/* Time, or what the target's emulator counts. */
+const char *cost_text(Context *cx, const Target *target, int64_t cost);
+const char *kernel_text(Context *cx, const Program *program, const Step *step);
+const char *decibels_text(Context *cx, Difference difference);
+/* "on cortex-m4 under emulation" */
+const char *place_text(Context *cx, const Target *target);
 
-/* Cells, row by row. An `alignment` has an 'l' or an 'r' per column. */
-void print_table(const char *alignment, Strings cells);
-#define ADD_ROW(cx, cells, ...)                             \
-    add_cells((cx), (cells), (const char *[]){__VA_ARGS__}, \
-              (int)(sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *)))
-void add_cells(Context *cx, Strings *cells, const char *const *row, int count);
-
-/* What `auto` chose, if it ran. */
+/* The layers that `auto` took out of int8, if it ran. */
+Nodes widened_layers(const Compilation *compilation);
 void print_search(Context *cx, const Compilation *compilation);
 void write_search(JsonWriter *json, const Compilation *compilation);
 

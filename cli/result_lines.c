@@ -1,7 +1,8 @@
 #include "result_lines.h"
 
-#include "execute/labels.h"
+#include "data/labels.h"
 #include "execute/signals.h"
+#include "terminal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -31,9 +32,10 @@ static void print_line(const Printer *printer, int output, const Tensor *tensor,
                        int64_t number) {
     if (printer->shows_place && seconds >= 0) printf("%8.3f s  ", seconds);
     if (printer->shows_place && seconds < 0) printf("%4" PRId64 "  ", number);
-    if (shown_outputs(printer) > 1) printf("%s: ", printer->program->outputs.items[output].name);
+    if (shown_outputs(printer) > 1)
+        print_styled(stdout, PLAIN, printer->program->outputs.items[output].name), printf(": ");
     if (printer->classes.count)
-        printf("%s", printer->classes.items[largest_at(tensor)]);
+        print_styled(stdout, PLAIN, printer->classes.items[largest_at(tensor)]);
     else
         print_tensor(tensor);
     putchar('\n');

@@ -28,29 +28,30 @@ static void save_sound(const Outcome *outcome, SoundOutput *output) {
              output->input_frames);
 }
 
-static void make_calls(Outcome *outcome, const Samples *calls, const EmitOptions *emit,
-                       const Device *device) {
+static void make_calls(Outcome *outcome, const Samples *calls, Prepared *prepared, const Device *device) {
     if (device) {
-        RemoteModel model = load_program(device, outcome->program, emit);
+        RemoteModel model = load_program(device, outcome->program, prepared->emit);
         outcome->calls = run_remote_calls(&model, calls);
         outcome->ticks = model.ticks;
         unload_handle(device, model.handle);
     } else {
-        Executable executable = new_executable(outcome->program, emit);
-        outcome->calls = run_calls(&executable, calls);
+        outcome->calls = run_calls(built_executable(prepared), calls);
     }
 }
 
 /* Without a device, it runs on this machine. */
 static void run_on(Context *cx, const Options *options, const Device *device) {
-    Compilation compilation = compile_and_dump(cx, options);
-    const Program *program = compilation.program;
-    Outcome outcome = expect_outcome(program, &compilation.graph->outputs, options);
+    Prepared prepared = device
+                            ? (Prepared){compile_model(cx, &options->compile), .emit = &options->compile.emit}
+                            : prepare_model(cx, &options->compile);
+    print_dump(cx, options);
+    const Program *program = prepared.compilation.program;
+    Outcome outcome = expect_outcome(program, &prepared.compilation.graph->outputs, options);
     if (can_run_live(options)) {
-        run_live(&compilation, options, outcome.classes, device);
+        run_live(&prepared, options, outcome.classes, device);
         return;
     }
-    Samples samples = samples_to_run(&compilation, options);
+    Samples samples = samples_to_run(&prepared.compilation, options);
     outcome.samples = &samples;
     SoundOutput sound = {0};
     if (options->output && is_sound_path(options->output))
@@ -60,7 +61,7 @@ static void run_on(Context *cx, const Options *options, const Device *device) {
             length_for_sound(&sound, program->timing, given_length(program, &samples.calls.items[i]));
 
     Samples calls = program->timing ? cut_into_calls(program, &samples) : samples;
-    make_calls(&outcome, &calls, &options->compile.emit, device);
+    make_calls(&outcome, &calls, &prepared, device);
     outcome.results = program->timing ? join_calls(program, &samples, outcome.calls) : outcome.calls;
     if (sound.path) save_sound(&outcome, &sound);
     report_outcome(&outcome, options);

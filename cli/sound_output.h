@@ -2,7 +2,7 @@
 #ifndef TINE_CLI_SOUND_OUTPUT_H
 #define TINE_CLI_SOUND_OUTPUT_H
 
-#include "execute/recordings.h"
+#include "data/recordings.h"
 #include "program/program.h"
 
 typedef struct {

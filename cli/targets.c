@@ -13,7 +13,7 @@ static void print_targets(Context *cx) {
                 : is_emulated(target) ? "yes, emulated"
                                       : "yes");
     }
-    print_table("lllll", cells);
+    print_headed_table(cx, "lllll", cells);
 }
 
 static void write_targets(Context *cx) {

@@ -2,7 +2,8 @@
 #include "driver/verify.h"
 
 #include "commands.h"
-#include "execute/labels.h"
+#include "data/labels.h"
+#include "page.h"
 #include "report.h"
 
 #include <math.h>
@@ -18,10 +19,6 @@ static const char *faithfulness_text(Context *cx, const OutputVerdict *output) {
     return format(cx, "%s, of %.1f needed", text, output->evaluator_decibels);
 }
 
-static const char *decibels_text(Context *cx, Difference difference) {
-    return difference.mismatches ? format(cx, "%.1f dB", decibels(difference)) : "exact";
-}
-
 static void print_layers(Context *cx, const LayerErrors *layers) {
     if (layers->count == 0) return;
     Strings cells = {0};
@@ -31,7 +28,7 @@ static void print_layers(Context *cx, const LayerErrors *layers) {
                 dtype_info(layer->dtype)->name, decibels_text(cx, layer->local),
                 decibels_text(cx, layer->accumulated));
     printf("Each layer against float, the worst first:\n");
-    print_table("llllrr", cells);
+    print_headed_table(cx, "llllrr", cells);
     putchar('\n');
 }
 
@@ -51,24 +48,39 @@ static void write_layers(JsonWriter *json, const LayerErrors *layers) {
     write_close(json, ']');
 }
 
-static const int64_t *labels_of(Context *cx, const Options *options, const Port *scores, int samples) {
+static Questions labels_of(Context *cx, const Options *options, const Port *scores, const Samples *samples) {
     Strings names = options->classes ? read_classes(cx, options->classes, scores) : (Strings){0};
-    return options->labels ? read_labels(cx, options->labels, names, scores, samples) : NULL;
+    return options->labels ? read_labels(cx, options->labels, names, scores, samples)
+                           : own_labels(cx, names, scores, samples);
 }
 
-static void print_accuracy(const Compilation *compilation, const Verdict *verdict, const int64_t *labels,
-                           int samples) {
-    int before = count_correct(verdict->answers, labels, samples),
-        after = count_correct(verdict->results, labels, samples);
-    printf("Top-1 accuracy: %.2f%% (%d of %d) by %s, %.2f%% (%d) %s.\n", 100.0 * before / samples, before,
-           samples, verdict->reference, 100.0 * after / samples, after,
-           compilation->recipe ? "quantized" : "compiled");
+/* How many of the labelled samples the reference and the build get right. */
+typedef struct {
+    int total, before, after;
+} Accuracy;
+
+static Accuracy accuracy_of(const Compilation *compilation, const Verdict *verdict, Questions questions,
+                            const Samples *samples) {
+    const Graph *graph = compilation->model.graph;
+    bool remembers = graph->states.count > 0;
+    if (remembers && questions.count > 1)
+        note(graph->cx, "the model keeps its state from one labelled sample to the next");
+    return (Accuracy){questions.count,
+                      count_correct(graph->cx, verdict->answers, questions, samples, remembers),
+                      count_correct(graph->cx, verdict->results, questions, samples, remembers)};
 }
 
-static void write_accuracy(JsonWriter *json, const Verdict *verdict, const int64_t *labels, int samples) {
+static const char *accuracy_text(const Compilation *compilation, const Verdict *verdict, Accuracy accuracy) {
+    return format(compilation->program->cx, "Top-1 accuracy: %.2f%% (%d of %d) by %s, %.2f%% (%d) %s.",
+                  100.0 * accuracy.before / accuracy.total, accuracy.before, accuracy.total,
+                  verdict->reference, 100.0 * accuracy.after / accuracy.total, accuracy.after,
+                  compilation->recipe ? "quantized" : "compiled");
+}
+
+static void write_accuracy(JsonWriter *json, Accuracy accuracy) {
     write_open(json, "top1", '{');
-    write_real(json, "before", (double)count_correct(verdict->answers, labels, samples) / samples);
-    write_real(json, "after", (double)count_correct(verdict->results, labels, samples) / samples);
+    write_real(json, "before", (double)accuracy.before / accuracy.total);
+    write_real(json, "after", (double)accuracy.after / accuracy.total);
     write_close(json, '}');
 }
 
@@ -85,11 +97,11 @@ static void print_verdict(Context *cx, const Compilation *compilation, const Ver
     }
     print_search(cx, compilation);
     print_layers(cx, &verdict->layers);
-    print_table("llll", cells);
+    print_headed_table(cx, "llll", cells);
 }
 
 static void write_verdict(const Compilation *compilation, const Samples *samples, const Verdict *verdict,
-                          const int64_t *labels) {
+                          Accuracy accuracy) {
     JsonWriter json = {0};
     write_open(&json, NULL, '{');
     write_bool(&json, "passed", !verdict->fault);
@@ -114,31 +126,28 @@ static void write_verdict(const Compilation *compilation, const Samples *samples
         write_close(&json, '}');
     }
     write_close(&json, ']');
-    if (labels) write_accuracy(&json, verdict, labels, samples->calls.count);
+    if (accuracy.total) write_accuracy(&json, accuracy);
     write_search(&json, compilation);
     write_layers(&json, &verdict->layers);
     write_close(&json, '}');
 }
 
-static const char *place_text(Context *cx, const Target *target) {
-    if (stand_in_of(target)) return format(cx, "for %s %s", target->name, stand_in_of(target)->description);
-    return format(cx, "on %s%s", target->name, is_emulated(target) ? " under emulation" : "");
-}
-
 void verify_command(Context *cx, const Options *options) {
     Compilation compilation = compile_and_dump(cx, options);
-    Samples samples =
-        choose_samples(&compilation.model, options->inputs, (SampleOptions){NULL, options->rate});
-    const int64_t *labels =
-        labels_of(cx, options, &compilation.model.graph->outputs.items[0], samples.calls.count);
+    Samples samples = choose_samples(&compilation, options->inputs, (SampleOptions){NULL, options->reading});
+    Questions questions = labels_of(cx, options, &compilation.model.graph->outputs.items[0], &samples);
     Verdict verdict = verify_model(&compilation, &options->compile, &samples);
+    Accuracy accuracy = accuracy_of(&compilation, &verdict, questions, &samples);
+    const char *top1 = accuracy.total ? accuracy_text(&compilation, &verdict, accuracy) : NULL;
+    write_page(&(PageFacts){options, &compilation, .verdict = &verdict, .samples = &samples, .top1 = top1});
     if (options->json)
-        write_verdict(&compilation, &samples, &verdict, labels);
+        write_verdict(&compilation, &samples, &verdict, accuracy);
     else
         print_verdict(cx, &compilation, &verdict);
-    if (labels && !options->json) print_accuracy(&compilation, &verdict, labels, samples.calls.count);
+    if (top1 && !options->json) puts(top1);
     if (verdict.fault) fail(cx, "%s", verdict.fault);
-    if (!options->json)
-        printf("Verified %s, with %d sample%s.\n", place_text(cx, options->compile.emit.target),
-               samples.calls.count, samples.calls.count == 1 ? "" : "s");
+    if (options->json) return;
+    print_styled(stdout, GREEN, "Verified");
+    printf(" %s, with %d sample%s.\n", place_text(cx, options->compile.emit.target), samples.calls.count,
+           samples.calls.count == 1 ? "" : "s");
 }

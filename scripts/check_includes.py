@@ -14,7 +14,7 @@ LAYERS = [
     ["ir"],
     ["target"],
     ["program"],
-    ["lower"],
+    ["data", "lower"],
     ["ops"],
     ["hifi", "import", "passes", "stream"],
     ["delegate", "quantize"],

@@ -28,10 +28,14 @@ typedef struct Cleanup {
     void *resource;
 } Cleanup;
 
-typedef struct Note {
-    struct Note *earlier;
-    char *message;
-} Note;
+/* Shared with scratch contexts, and so on the heap. */
+typedef struct {
+    NoteSink *note_sink;
+    char **notes;
+    int note_count;
+    ProgressSink *progress_sink;
+    void *progress_data;
+} Audience;
 
 struct Context {
     Block blocks; /* the head of a ring */
@@ -41,8 +45,7 @@ struct Context {
     Cleanup *cleanups, spare_cleanup;
     jmp_buf *handler;
     char *error;
-    NoteSink *sink;
-    Note *notes;
+    Audience *audience, own_audience;
 };
 
 Context *context_create(size_t memory_budget, NoteSink *sink) {
@@ -50,14 +53,16 @@ Context *context_create(size_t memory_budget, NoteSink *sink) {
     if (!cx) return NULL;
     cx->blocks.previous = cx->blocks.next = &cx->blocks;
     cx->budget = memory_budget;
-    cx->sink = sink;
+    cx->own_audience.note_sink = sink;
+    cx->audience = &cx->own_audience;
     return cx;
 }
 
 void context_destroy(Context *cx) {
     if (cx->spare_cleanup.run) cx->spare_cleanup.run(cx->spare_cleanup.resource);
     for (Cleanup *cleanup = cx->cleanups; cleanup; cleanup = cleanup->next) cleanup->run(cleanup->resource);
-    for (Note *said = cx->notes; said; said = said->earlier) free(said->message);
+    for (int i = 0; i < cx->own_audience.note_count; i++) free(cx->own_audience.notes[i]);
+    free(cx->own_audience.notes);
     for (Block *block = cx->blocks.next, *next; block != &cx->blocks; block = next) {
         next = block->next;
         free(block);
@@ -91,8 +96,9 @@ static void run_scratch_job(void *argument) {
 }
 
 void with_scratch_context(Context *cx, void (*work)(Context *scratch, void *argument), void *argument) {
-    ScratchJob job = {context_create(cx->budget - cx->used, cx->sink), work, argument};
+    ScratchJob job = {context_create(cx->budget - cx->used, NULL), work, argument};
     if (!job.scratch) fail(cx, "out of memory");
+    job.scratch->audience = cx->audience;
     bool succeeded = attempt(job.scratch, run_scratch_job, &job);
     if (!succeeded) {
         free(cx->error);
@@ -122,17 +128,43 @@ void fail(Context *cx, const char *format, ...) {
     longjmp(*cx->handler, 1);
 }
 
+static bool has_said(const Audience *audience, const char *message) {
+    for (int i = 0; i < audience->note_count; i++)
+        if (strcmp(audience->notes[i], message) == 0) return true;
+    return false;
+}
+
 void note(Context *cx, const char *format, ...) {
-    Note *latest = duplicate(cx, &(Note){.earlier = cx->notes}, 1, sizeof(Note));
+    Audience *audience = cx->audience;
+    char **notes = realloc(audience->notes, ((size_t)audience->note_count + 1) * sizeof *notes);
+    if (!notes) fail(cx, "out of memory");
+    audience->notes = notes;
     va_list arguments;
     va_start(arguments, format);
-    latest->message = heap_format(format, arguments);
+    char *message = heap_format(format, arguments);
     va_end(arguments);
-    if (!latest->message) return;
-    cx->notes = latest;
-    for (const Note *said = latest->earlier; said; said = said->earlier)
-        if (strcmp(said->message, latest->message) == 0) return;
-    if (cx->sink) cx->sink(latest->message);
+    if (!message) fail(cx, "out of memory");
+    if (has_said(audience, message)) {
+        free(message);
+        return;
+    }
+    notes[audience->note_count++] = message;
+    if (audience->note_sink) audience->note_sink(message);
+}
+
+int note_count(const Context *cx) { return cx->audience->note_count; }
+
+const char *note_at(const Context *cx, int index) { return cx->audience->notes[index]; }
+
+void set_progress_sink(Context *cx, ProgressSink *sink, void *data) {
+    cx->audience->progress_sink = sink;
+    cx->audience->progress_data = data;
+}
+
+bool wants_progress(const Context *cx) { return cx->audience->progress_sink != NULL; }
+
+void report_progress(Context *cx, const char *task, int done, int total) {
+    if (wants_progress(cx)) cx->audience->progress_sink(cx->audience->progress_data, task, done, total);
 }
 
 void defer(Context *cx, void (*cleanup)(void *), void *resource) {
@@ -141,6 +173,17 @@ void defer(Context *cx, void (*cleanup)(void *), void *resource) {
     cx->cleanups = duplicate(cx, &cx->spare_cleanup, 1, sizeof(Cleanup));
     cx->spare_cleanup.run = NULL;
 }
+
+void finish_early(Context *cx, void *resource) {
+    Cleanup **link = &cx->cleanups;
+    while ((*link)->resource != resource) link = &(*link)->next;
+    Cleanup *cleanup = *link;
+    *link = cleanup->next;
+    cleanup->run(resource);
+    release(cx, cleanup, sizeof *cleanup);
+}
+
+void forget_deferred(Context *cx) { cx->cleanups = NULL; }
 
 static _Noreturn void fail_over_budget(Context *cx) {
     fail(cx, "this needs more than %zu MB of memory; the file is damaged or too large", cx->budget >> 20);

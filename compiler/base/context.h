@@ -31,8 +31,22 @@ _Noreturn void fail(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 /* Tells the user something that does not stop the job, unless it has been said already. */
 void note(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 
+/* The notes so far, the oldest first. */
+int note_count(const Context *cx);
+const char *note_at(const Context *cx, int index);
+
+/* Hears how far a long task is: first with none done, and last with all. A total of 0 means that the task
+ * goes on for nobody knows how long. */
+typedef void ProgressSink(void *data, const char *task, int done, int total);
+void set_progress_sink(Context *cx, ProgressSink *sink, void *data);
+bool wants_progress(const Context *cx);
+void report_progress(Context *cx, const char *task, int done, int total);
+
 /* Runs `cleanup` when the context is destroyed, last registered first. */
 void defer(Context *cx, void (*cleanup)(void *), void *resource);
+/* Runs that resource's cleanup now: for what is opened once per file, of which there may be thousands. */
+void finish_early(Context *cx, void *resource);
+void forget_deferred(Context *cx);
 
 /* Zeroed, and aligned for any type. */
 void *allocate(Context *cx, size_t count, size_t size);

@@ -1,24 +1,22 @@
 #include "base/files.h"
 
+#include "base/interrupts.h"
 #include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static _Noreturn void fail_to(Context *cx, const char *action, const char *path) {
     fail(cx, "cannot %s %s: %s", action, path, strerror(errno));
 }
 
-static size_t file_size(Context *cx, const char *path) {
+size_t file_size(Context *cx, const char *path) {
     struct stat status;
     if (stat(path, &status)) fail_to(cx, "read", path);
     if (S_ISDIR(status.st_mode)) fail(cx, "%s is a folder; name a file", path);
@@ -51,22 +49,39 @@ Bytes read_file_part(Context *cx, const char *path, size_t offset, size_t size) 
 
 Bytes read_file(Context *cx, const char *path) { return read_file_start(cx, path, SIZE_MAX); }
 
-static void discard_new_file(void *resource) {
-    NewFile *file = resource;
+void read_in_pieces(Context *cx, const char *path, void (*take)(void *, Bytes), void *argument) {
+    uint8_t piece[1 << 16];
+    file_size(cx, path);
+    FILE *stream = fopen(path, "rb");
+    if (!stream) fail_to(cx, "read", path);
+    for (size_t size; (size = fread(piece, 1, sizeof piece, stream));) take(argument, (Bytes){piece, size});
+    bool failed = ferror(stream);
+    if (fclose(stream) || failed) fail_to(cx, "read", path);
+}
+
+static void abandon_stream(void *resource) {
+    const NewFile *file = resource;
     if (file->stream) (void)fclose(file->stream);
+}
+
+static void remove_draft(void *resource) {
+    const NewFile *file = resource;
     if (file->temporary_path) unlink(file->temporary_path);
 }
 
 NewFile *new_file(Context *cx, const char *path) {
     NewFile *file = NEW(cx, NewFile);
     *file = (NewFile){.cx = cx, .path = path};
-    defer(cx, discard_new_file, file);
+    defer_past_interrupts(cx, remove_draft, file);
+    defer(cx, abandon_stream, file);
     struct stat status;
     bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode); /* such as /dev/null */
     const char *temporary_path = is_special ? NULL : format(cx, "%s.%ld.part", path, (long)getpid());
-    file->stream = is_special ? fopen(path, "wb") : fopen(temporary_path, "wbx");
+    sigset_t held = hold_interrupts();
+    if (!is_special && (file->stream = fopen(temporary_path, "wbx"))) file->temporary_path = temporary_path;
+    resume_interrupts(&held);
+    if (is_special) file->stream = fopen(path, "wb");
     if (!file->stream) fail_to(cx, "write", path);
-    file->temporary_path = temporary_path;
     return file;
 }
 
@@ -80,12 +95,19 @@ void new_file_close(NewFile *file) {
     if (stream && fclose(stream)) fail_to(file->cx, "write", file->path);
 }
 
-void new_file_commit(NewFile *file) {
-    new_file_close(file);
-    if (file->temporary_path && rename(file->temporary_path, file->path))
-        fail_to(file->cx, "write", file->path);
-    file->temporary_path = NULL;
+void commit_together(NewFile *const *files, int count) {
+    for (int i = 0; i < count; i++) new_file_close(files[i]);
+    sigset_t held = hold_interrupts();
+    int done = 0;
+    for (; done < count; done++) {
+        if (files[done]->temporary_path && rename(files[done]->temporary_path, files[done]->path)) break;
+        files[done]->temporary_path = NULL;
+    }
+    resume_interrupts(&held);
+    if (done < count) fail_to(files[done]->cx, "write", files[done]->path);
 }
+
+void new_file_commit(NewFile *file) { commit_together(&file, 1); }
 
 void write_file(Context *cx, const char *path, const void *data, size_t size) {
     NewFile *file = new_file(cx, path);
@@ -107,8 +129,9 @@ void make_folders(Context *cx, const char *path) {
         if (path[end] && path[end] != '/') continue;
         char *parent = copy_string(cx, path, end);
         if (is_folder(parent)) continue;
-        if (mkdir(parent, 0777)) fail_to(cx, "create the folder", parent);
-        defer(cx, remove_if_empty, parent);
+        defer_past_interrupts(cx, remove_if_empty, parent);
+        if (mkdir(parent, 0777) && !(errno == EEXIST && is_folder(parent)))
+            fail_to(cx, "create the folder", parent);
     }
 }
 
@@ -125,14 +148,17 @@ Strings list_folder(Context *cx, const char *path) {
     Strings paths = {0};
     for (struct dirent *entry; (entry = readdir(folder));)
         if (entry->d_name[0] != '.') push(cx, &paths, path_join(cx, path, entry->d_name));
+    finish_early(cx, folder);
     if (paths.count) qsort(paths.items, (size_t)paths.count, sizeof(char *), compare_strings);
     return paths;
 }
 
 static void add_files(Context *cx, Strings *files, const char *path, int depth) {
     enum { MAX_DEPTH = 8 }; /* links may form a loop */
+    struct stat status;
+    bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
     if (!is_folder(path)) {
-        push(cx, files, path);
+        if (depth == 0 || !is_special) push(cx, files, path);
     } else if (depth < MAX_DEPTH) {
         Strings entries = list_folder(cx, path);
         for (int i = 0; i < entries.count; i++) add_files(cx, files, entries.items[i], depth + 1);
@@ -143,55 +169,6 @@ Strings files_under(Context *cx, const char *path) {
     Strings files = {0};
     add_files(cx, &files, path, 0);
     return files;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *position) {
-    (void)status, (void)kind, (void)position;
-    return remove(path);
-}
-
-static void remove_tree(void *path) { nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS); }
-
-/* A process that removes a folder when its pipe closes, which happens even after Ctrl-C or a crash. */
-typedef struct {
-    pid_t id;
-    int pipe;
-} Janitor;
-
-static _Noreturn void be_janitor(char *path, int pipe_end) {
-    setsid(); /* out of reach of signals for the terminal's job */
-    char byte;
-    while (read(pipe_end, &byte, 1) < 0 && errno == EINTR) continue;
-    remove_tree(path);
-    _exit(0);
-}
-
-static void dismiss_janitor(void *resource) {
-    const Janitor *janitor = resource;
-    if (janitor->id > 0 && kill(janitor->id, SIGKILL) == 0) waitpid(janitor->id, NULL, 0);
-    close(janitor->pipe);
-}
-
-static void start_janitor(Context *cx, char *path) {
-    Janitor *janitor = NEW(cx, Janitor);
-    int ends[2];
-    if (pipe(ends)) return;
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    *janitor = (Janitor){fork(), ends[1]};
-    if (janitor->id == 0) close(ends[1]), be_janitor(path, ends[0]);
-    close(ends[0]);
-    defer(cx, dismiss_janitor, janitor);
-}
-
-const char *temporary_folder(Context *cx) {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent) parent = "/tmp";
-    char *path = format(cx, "%s/tine-XXXXXX", parent);
-    if (!mkdtemp(path))
-        fail(cx, "cannot create a folder in %s: %s; set TMPDIR to a writable one", parent, strerror(errno));
-    defer(cx, remove_tree, path);
-    start_janitor(cx, path);
-    return path;
 }
 
 const char *path_join(Context *cx, const char *folder, const char *name) {
@@ -220,4 +197,9 @@ const char *path_name(const char *path) {
 const char *path_stem(Context *cx, const char *path) {
     const char *name = path_name(path), *dot = strrchr(name, '.');
     return dot && dot != name ? copy_string(cx, name, (size_t)(dot - name)) : name;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path_name(path), '.');
+    return dot && strcasecmp(dot + 1, extension) == 0;
 }

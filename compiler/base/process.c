@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/files.h"
+#include "base/interrupts.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -82,6 +83,12 @@ static int open_channel(Context *cx, Process *process, posix_spawn_file_actions_
     return ends[1];
 }
 
+void stop_process(Context *cx, Process *process) {
+    kill_process(process);
+    process->id = 0;
+    finish_early(cx, process);
+}
+
 bool tell(Process *process, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t moved = send(process->channel, (const char *)data + done, size - done, MSG_NOSIGNAL);
@@ -102,8 +109,11 @@ bool hear(Process *process, void *data, size_t size) {
 
 Process *start_process(Context *cx, const Command *command) {
     Strings environment = {0};
-    if (command->setting) push(cx, &environment, command->setting);
-    for (char **entry = environ; *entry; entry++) push(cx, &environment, *entry);
+    const char *setting = command->setting;
+    if (setting) push(cx, &environment, setting);
+    for (char **entry = environ; *entry; entry++)
+        if (!setting || strncmp(*entry, setting, strcspn(setting, "=") + 1) != 0)
+            push(cx, &environment, *entry);
     char **arguments = exec_list(cx, command->arguments), **settings = exec_list(cx, environment);
     Process *process = NEW(cx, Process);
     *process = (Process){0,
@@ -112,7 +122,7 @@ Process *start_process(Context *cx, const Command *command) {
                          command->errors_path,
                          command->converses ? 0 : chosen_patience(cx, command->patience),
                          -1};
-    defer(cx, kill_process, process);
+    defer_past_interrupts(cx, kill_process, process);
 
     enum { CREATE = O_WRONLY | O_CREAT | O_TRUNC };
     posix_spawn_file_actions_t actions;
@@ -152,16 +162,19 @@ static off_t output_bytes(const Process *process) {
 
 /* Returns whether it ended before the patience did. Processor time does not grow with the machine's load. A
  * tenth of each pause counts in any case, so that a process that sleeps for ever is given up too. */
-static bool wait_for(Context *cx, const Process *process, int *status) {
+static bool wait_for(Context *cx, const Process *process, const char *activity, int *status) {
     enum { PAUSE_NANOSECONDS = 5 * 1000 * 1000 };
     const double least_charge = PAUSE_NANOSECONDS / 1e9 / 10;
     double used = 0, silence = 0;
-    for (off_t written = 0; silence <= process->patience;) {
-        pid_t ended = waitpid(process->id, status, process->patience > 0 ? WNOHANG : 0);
+    bool has_limit = process->patience > 0;
+    for (off_t written = 0; !has_limit || silence <= process->patience;) {
+        pid_t ended = waitpid(process->id, status, has_limit || wants_progress(cx) ? WNOHANG : 0);
         if (ended > 0) return true;
         if (ended < 0 && errno == EINTR) continue;
         if (ended < 0) fail(cx, "lost track of %s: %s", process->program, strerror(errno));
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+        report_progress(cx, activity, 1, 0);
+        if (!has_limit) continue;
         double now = fmax(used, processor_seconds(process->id));
         off_t bytes = output_bytes(process);
         silence = bytes == written ? silence + fmax(now - used, least_charge) : 0;
@@ -181,7 +194,9 @@ static const char *first_errors(Context *cx, const Process *process) {
 
 void finish_process(Context *cx, Process *process, const char *activity) {
     int status = 0;
-    bool has_ended = wait_for(cx, process, &status);
+    report_progress(cx, activity, 0, 0);
+    bool has_ended = wait_for(cx, process, activity, &status);
+    report_progress(cx, activity, 1, 1);
     if (!has_ended) kill_process(process);
     process->id = 0;
     if (has_ended && WIFEXITED(status) && WEXITSTATUS(status) == 0) return;

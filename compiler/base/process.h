@@ -37,6 +37,8 @@ double chosen_patience(Context *cx, double patience);
 
 /* A process that is still running when the context is destroyed is killed. */
 Process *start_process(Context *cx, const Command *command);
+/* Ends a conversation, and the process with it. */
+void stop_process(Context *cx, Process *process);
 /* They wait for all of the bytes, and return false if the process has stopped. */
 bool tell(Process *process, const void *data, size_t size);
 bool hear(Process *process, void *data, size_t size);

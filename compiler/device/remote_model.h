@@ -2,9 +2,9 @@
 #ifndef TINE_DEVICE_REMOTE_MODEL_H
 #define TINE_DEVICE_REMOTE_MODEL_H
 
+#include "data/samples.h"
 #include "device/client.h"
 #include "emit/emit.h"
-#include "execute/samples.h"
 
 typedef struct {
     const Device *device;

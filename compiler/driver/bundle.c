@@ -103,13 +103,12 @@ static bool has_answers(const Samples *samples) {
     return true;
 }
 
-const Bundle *make_bundle(const Compilation *compilation, Strings paths, double min_decibels,
+const Bundle *make_bundle(const Compilation *compilation, Strings paths, Reading reading, double min_decibels,
                           bool wants_checksums) {
     enum { CHECKED_CALLS = 16 };
     const Program *program = compilation->program;
     Context *cx = program->cx;
-    Samples samples =
-        load_samples(compilation->model.graph, paths, (SampleOptions){.timing = program->timing});
+    Samples samples = choose_samples(compilation, paths, (SampleOptions){program->timing, reading});
     if (program->timing) samples = cut_into_calls(program, &samples);
     /* As in `verify`, a quantized build answers to its own graph unless an accuracy is demanded. */
     bool uses_answers =

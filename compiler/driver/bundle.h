@@ -5,7 +5,7 @@
 #include "driver/compile.h"
 
 /* `min_decibels` may be NaN. */
-const Bundle *make_bundle(const Compilation *compilation, Strings paths, double min_decibels,
+const Bundle *make_bundle(const Compilation *compilation, Strings paths, Reading reading, double min_decibels,
                           bool wants_checksums);
 
 #endif

@@ -38,7 +38,7 @@ static void settle_formats(Compilation *compilation, const PrecisionOptions *opt
         compilation->model.graph = halved;
         return;
     }
-    compilation->recipe = choose_recipe(graph, options, compilation->pcm, &compilation->held_out_decibels);
+    compilation->recipe = choose_recipe(graph, options, compilation->pcm, &compilation->findings);
     if (compilation->recipe) {
         Quantized quantized = quantize_graph(graph->cx, compilation->recipe);
         own_constants(&quantized);
@@ -51,7 +51,7 @@ static void settle_formats(Compilation *compilation, const PrecisionOptions *opt
 }
 
 Compilation compile_model(Context *cx, const CompileOptions *options) {
-    Compilation result = {.model = load_model(cx, options), .held_out_decibels = NAN};
+    Compilation result = {.model = load_model(cx, options), .findings.held_out_decibels = NAN};
     require_no_problems(cx, options->path, &result.model);
     Graph *graph = result.model.graph;
     if (graph->outputs.count == 0)
@@ -79,8 +79,21 @@ Compilation compile_model(Context *cx, const CompileOptions *options) {
     return result;
 }
 
-Samples choose_samples(const Model *model, Strings paths, SampleOptions options) {
-    if (paths.count) return load_samples(model->graph, paths, options);
+void require_calibrated_rate(const Compilation *compilation, int sample_rate) {
+    int calibrated = compilation->findings.sample_rate;
+    if (sample_rate && calibrated && sample_rate != calibrated)
+        fail(compilation->program->cx,
+             "the input is at %d Hz, and the calibration data at %d Hz; resample to the model's rate",
+             sample_rate, calibrated);
+}
+
+Samples choose_samples(const Compilation *compilation, Strings paths, SampleOptions options) {
+    const Model *model = &compilation->model;
+    if (paths.count) {
+        Samples samples = load_samples(model->graph, paths, options);
+        require_calibrated_rate(compilation, samples.sample_rate);
+        return samples;
+    }
     if (model->examples) return single_sample(model->graph, model->examples);
     if (model->graph->inputs.count)
         note(model->graph->cx,

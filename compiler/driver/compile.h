@@ -2,11 +2,11 @@
 #ifndef TINE_DRIVER_COMPILE_H
 #define TINE_DRIVER_COMPILE_H
 
+#include "data/samples.h"
 #include "delegate/delegation.h"
 #include "driver/budget.h"
 #include "driver/precision.h"
 #include "emit/emit.h"
-#include "execute/samples.h"
 #include "import/model.h"
 #include "passes/passes.h"
 #include "stream/stream.h"
@@ -23,6 +23,7 @@ typedef struct {
     int64_t flash_bytes; /* or NO_FLASH_LIMIT */
     bool portable_kernels;
     EmitOptions emit;
+    Strings words, files; /* that all of the above came from, for the cache */
 } CompileOptions;
 
 typedef struct {
@@ -30,8 +31,8 @@ typedef struct {
     Graph *graph; /* of one call: the same, unless it is streamed */
     Delegation delegation;
     Program *program;
-    const Recipe *recipe;     /* NULL unless Tine quantized it */
-    double held_out_decibels; /* what `auto` reached; else NaN */
+    const Recipe *recipe; /* NULL unless Tine quantized it */
+    Findings findings;
     PcmPorts pcm;
     bool has_integer_layers; /* apart from conversions at PCM ports */
     int64_t code_bytes;      /* if they were measured against the flash; else 0 */
@@ -42,7 +43,10 @@ Model load_model(Context *cx, const CompileOptions *options);
 
 Compilation compile_model(Context *cx, const CompileOptions *options);
 
+/* A rate of 0 is none. */
+void require_calibrated_rate(const Compilation *compilation, int sample_rate);
+
 /* From the files; without any, the example in the model file; without that, noise, with a note. */
-Samples choose_samples(const Model *model, Strings paths, SampleOptions options);
+Samples choose_samples(const Compilation *compilation, Strings paths, SampleOptions options);
 
 #endif

@@ -51,13 +51,15 @@ static void warn_if_poor(const Recipe *recipe, Dataset samples) {
              reached);
 }
 
-static Dataset load_calibration(const Graph *graph, const PrecisionOptions *options, PcmPorts pcm) {
+static Dataset load_calibration(const Graph *graph, const PrecisionOptions *options, PcmPorts pcm,
+                                Findings *findings) {
     if (options->calibration.count == 0) return (Dataset){0};
     Graph ports = with_pcm_inputs(graph, pcm);
-    Samples samples = load_samples(&ports, options->calibration, (SampleOptions){0});
-    Dataset dataset = real_dataset(graph, &samples, samples.calls.count);
-    check_dataset(graph, dataset);
-    return dataset;
+    Samples samples = load_samples(&ports, options->calibration, (SampleOptions){NULL, options->reading});
+    findings->sample_rate = samples.sample_rate;
+    findings->calibration = real_dataset(graph, &samples, samples.calls.count);
+    check_dataset(graph, findings->calibration);
+    return findings->calibration;
 }
 
 /* NULL if there is nothing to go by. */
@@ -66,13 +68,12 @@ static const Statistics *gather_statistics(Graph *graph, Dataset samples, const 
     const Statistics *given = keeps_given ? take_given_encodings(graph) : NULL;
     if (samples.count == 0) return given;
     if (!given && !options->skips_equalising && precisions[options->wanted].format == FORMAT_INT8)
-        equalise_channels(graph, samples, options->calibrating.progress);
+        equalise_channels(graph, samples);
     Statistics *measured = calibrate(graph, samples, options->calibrating);
     /* In an all-int8 model the activations' rounding dominates, and a second pass would gain little. */
     bool weights_dominate = options->wanted == PRECISION_INT16 || options->wanted == PRECISION_W8 ||
                             options->wanted == PRECISION_AUTO;
-    if (weights_dominate && !given && !options->skips_feedback)
-        round_with_feedback(graph, samples, options->calibrating.progress, measured);
+    if (weights_dominate && !given && !options->skips_feedback) round_with_feedback(graph, samples, measured);
     if (given) prefer_given(measured, given, graph->value_count);
     return measured;
 }
@@ -111,8 +112,7 @@ Graph *half_graph(Graph *graph, const PrecisionOptions *options) {
                        (HalfOptions){is_everywhere, options->quantized_io, pinned_to_single(graph, options)});
 }
 
-const Recipe *choose_recipe(Graph *graph, const PrecisionOptions *options, PcmPorts pcm,
-                            double *held_out_decibels) {
+const Recipe *choose_recipe(Graph *graph, const PrecisionOptions *options, PcmPorts pcm, Findings *findings) {
     Format format = precisions[options->wanted].format;
     if (has_quantized_values(graph) && !has_given_encodings(graph)) {
         if (options->wanted != PRECISION_AS_FILE || options->pins.count)
@@ -126,11 +126,11 @@ const Recipe *choose_recipe(Graph *graph, const PrecisionOptions *options, PcmPo
     if (needs_calibration(options) && options->calibration.count == 0 &&
         (!keeps_given || options->wanted == PRECISION_AUTO))
         fail(graph->cx, "quantizing needs typical inputs to choose its scales; add --calibrate with an .npz, "
-                        "WAV files or a folder");
+                        "recordings, pictures or a folder");
     if (keeps_given && options->wanted != PRECISION_AS_FILE)
         note(graph->cx, "the model is quantized already and keeps its scales; --precision and --calibrate "
                         "serve the layers that it leaves in float");
-    Dataset for_ranges = load_calibration(graph, options, pcm), for_judging = {0};
+    Dataset for_ranges = load_calibration(graph, options, pcm, findings), for_judging = {0};
     if (options->wanted == PRECISION_AUTO) hold_out(graph, for_ranges, &for_ranges, &for_judging);
 
     Recipe *recipe = NEW(graph->cx, Recipe);
@@ -140,7 +140,7 @@ const Recipe *choose_recipe(Graph *graph, const PrecisionOptions *options, PcmPo
     for (int i = 0; i < options->pins.count; i++)
         pin_module(recipe, options->pins.items[i].module, options->pins.items[i].format);
     if (options->wanted == PRECISION_AUTO)
-        *held_out_decibels = search_formats(recipe, for_judging, options->min_decibels);
+        findings->held_out_decibels = search_formats(recipe, for_judging, options->min_decibels);
     else if (for_ranges.count)
         warn_if_poor(recipe, for_ranges);
     return recipe;

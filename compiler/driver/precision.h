@@ -2,7 +2,7 @@
 #ifndef TINE_DRIVER_PRECISION_H
 #define TINE_DRIVER_PRECISION_H
 
-#include "execute/samples.h"
+#include "data/samples.h"
 #include "quantize/pcm.h"
 #include "quantize/recipe.h"
 
@@ -33,6 +33,7 @@ typedef struct {
     Precision wanted;
     Vector(Pin) pins; /* later ones win */
     Strings calibration;
+    Reading reading; /* of that */
     CalibrationOptions calibrating;
     double min_decibels; /* NaN unless given */
     PcmOptions pcm;
@@ -47,9 +48,15 @@ bool keeps_halves(const PrecisionOptions *options);
 /* The optimised graph in FP16, or NULL if no part of it is to be. */
 Graph *half_graph(Graph *graph, const PrecisionOptions *options);
 
-/* NULL if the optimised graph is to stay as it is. `held_out_decibels` is set by `auto` alone. */
-const Recipe *choose_recipe(Graph *graph, const PrecisionOptions *options, PcmPorts pcm,
-                            double *held_out_decibels);
+/* What came to light while a recipe was chosen. */
+typedef struct {
+    Dataset calibration;
+    int sample_rate;          /* of its recordings; 0 without any */
+    double held_out_decibels; /* what `auto` reached; else NaN */
+} Findings;
+
+/* NULL if the optimised graph is to stay as it is. */
+const Recipe *choose_recipe(Graph *graph, const PrecisionOptions *options, PcmPorts pcm, Findings *findings);
 
 /* The first `count` samples as real numbers. */
 Dataset real_dataset(const Graph *graph, const Samples *samples, int count);

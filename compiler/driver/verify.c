@@ -28,6 +28,7 @@ static Tensor **evaluate_samples(const Trial *trial, Graph *graph) {
     Tensor **results = NEW_ARRAY(cx, Tensor *, samples->calls.count),
            *inputs = NEW_ARRAY(cx, Tensor, graph->inputs.count);
     for (int i = 0; i < samples->calls.count; i++) {
+        report_progress(cx, "Evaluating", i, samples->calls.count);
         for (int j = 0; j < graph->inputs.count; j++) {
             const Tensor *input = &samples->calls.items[i].inputs[j];
             Type type = graph->inputs.items[j].value->type;
@@ -38,6 +39,7 @@ static Tensor **evaluate_samples(const Trial *trial, Graph *graph) {
                    is_whole_signal ? (Cue){.starts = true} : samples->calls.items[i].cue);
         results[i] = evaluate_graph(&evaluator, inputs);
     }
+    report_progress(cx, "Evaluating", samples->calls.count, samples->calls.count);
     return results;
 }
 
@@ -126,8 +128,8 @@ static const char *delegate_hint(const Trial *trial, int layer) {
     return "";
 }
 
-/* NULL if every layer agrees with the evaluator on that sample. */
-static const char *first_wrong_layer(Trial *trial, int sample, double min_decibels) {
+/* By step, on that sample. */
+static const Difference *compare_layers(Trial *trial, int sample) {
     Context *cx = trial->cx;
     const Program *program = trial->compilation->program;
     Comparison comparison = {program, trace_sample(&trial->executable, trial->samples, sample),
@@ -139,14 +141,31 @@ static const char *first_wrong_layer(Trial *trial, int sample, double min_decibe
         follow_cue(&evaluator, program->timing, trial->samples->calls.items[i].cue);
         evaluate_graph(&evaluator, trial->samples->calls.items[i].inputs);
     }
+    return comparison.differences;
+}
 
+const Difference *kernel_errors(const Compilation *compilation, const CompileOptions *options,
+                                const Samples *samples) {
+    const Program *program = compilation->program;
+    if (find_custom_call(compilation->graph)) return NULL;
+    Samples calls = program->timing ? cut_into_calls(program, samples) : *samples;
+    Trial trial = {program->cx, compilation, options, &calls, new_executable(program, &options->emit)};
+    return compare_layers(
+        &trial, program->timing ? (int)min_of(calls.calls.count - 1, program->timing->flush_calls) : 0);
+}
+
+/* NULL if every layer agrees with the evaluator on that sample. */
+static const char *first_wrong_layer(Trial *trial, int sample, double min_decibels) {
+    Context *cx = trial->cx;
+    const Program *program = trial->compilation->program;
+    const Difference *differences = compare_layers(trial, sample);
     for (int i = 0; i < program->steps.count; i++) {
         const Step *step = program->steps.items[i];
-        if (!step->value || is_close(comparison.differences[i], step->value->type, min_decibels)) continue;
+        if (!step->value || is_close(differences[i], step->value->type, min_decibels)) continue;
         return format(cx, "the first layer that goes wrong is %d (%s%s%s, %s), at %.1f dB on %s %d%s", i,
                       step->origin.module ? step->origin.module : "", step->origin.module ? ": " : "",
                       step->operation, step->origin.source ? step->origin.source : step_kernel_name(step),
-                      decibels(comparison.differences[i]), program->timing ? "call" : "sample", sample,
+                      decibels(differences[i]), program->timing ? "call" : "sample", sample,
                       delegate_hint(trial, i));
     }
     return NULL;
@@ -208,14 +227,14 @@ static int compare_local_errors(const void *first, const void *second) {
 }
 
 /* Three more runs of the evaluator per sample, so only as many samples as are quick. */
-static LayerErrors worst_layers(const Compilation *compilation, const Samples *samples) {
+LayerErrors worst_layers(const Compilation *compilation, Dataset samples) {
     const int64_t affordable_macs = 10000000000;
     const Recipe *recipe = compilation->recipe;
     const Timing *timing = compilation->program->timing;
     int64_t macs =
         program_totals(compilation->program).macs * (timing ? divide_up(timing->length, timing->hop) : 1);
-    int64_t count = clamp_to(affordable_macs / (macs + 1), 1, samples->calls.count);
-    LayerErrors errors = layer_errors(recipe, real_dataset(recipe->graph, samples, (int)count));
+    samples.count = (int)clamp_to(affordable_macs / (macs + 1), 1, samples.count);
+    LayerErrors errors = layer_errors(recipe, samples);
     if (errors.count) qsort(errors.items, (size_t)errors.count, sizeof(LayerError), compare_local_errors);
     return errors;
 }
@@ -234,7 +253,9 @@ Verdict verify_model(const Compilation *compilation, const CompileOptions *optio
     verdict.results = got;
     verdict.answers = want;
     Tensor **exact = verdict.has_evaluator ? evaluate_samples(&trial, graph) : NULL;
-    if (exact) verdict.layers = worst_layers(compilation, samples);
+    if (exact)
+        verdict.layers = worst_layers(
+            compilation, real_dataset(compilation->recipe->graph, samples, samples->calls.count));
 
     for (int i = 0; i < graph->outputs.count; i++) {
         const Port *port = &graph->outputs.items[i];

@@ -39,7 +39,7 @@ void emit_runtime_files(Context *cx, Strings paths, const char *folder) {
     for (int i = 0; i < paths.count; i++)
         new_file_close(add_text_file(&batch, path_join(cx, folder, path_name(paths.items[i])),
                                      find_runtime_file("", "", paths.items[i])));
-    for (int i = 0; i < batch.files.count; i++) new_file_commit(batch.files.items[i]);
+    commit_together(batch.files.items, batch.files.count);
 }
 
 /* An instruction set's file replaces the portable one of the same name. */
@@ -216,8 +216,7 @@ void emit_folder(const Program *program, const EmitOptions *options, const char 
     if (has_weights_file(&emitter))
         add_weights_file(&emitter, &batch, path_join(cx, folder, WEIGHTS_FILE_NAME));
 
-    for (int i = 0; i < batch.files.count; i++) new_file_close(batch.files.items[i]);
-    for (int i = 0; i < batch.files.count; i++) new_file_commit(batch.files.items[i]);
+    commit_together(batch.files.items, batch.files.count);
     remove_stale_files(&batch, kernels, "");
     remove_stale_files(&batch, folder, "toolchains/");
     remove_if_stale(&batch, format(cx, "%s.ld", stem));

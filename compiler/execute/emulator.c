@@ -28,9 +28,9 @@ const Board *choose_board(const Program *program, const Target *target) {
     return board;
 }
 
-/* Processor seconds. The slowest kernels, in float on Helium, are emulated over ten times faster. */
-static double call_allowance(const Program *program) {
-    const double per_layer = 0.02, per_mac = 5e-6, per_element = 1e-4;
+/* The slowest kernels, in float on Helium, are emulated over ten times faster. */
+Allowance emulation_allowance(const Program *program) {
+    const double at_least = 3, per_byte = 1e-7, per_layer = 0.02, per_mac = 5e-6, per_element = 1e-4;
     double seconds = 0;
     for (int i = 0; i < program->steps.count; i++) {
         const Step *step = program->steps.items[i];
@@ -40,7 +40,8 @@ static double call_allowance(const Program *program) {
             if (operand.buffer) seconds += per_element * (double)shape_count(operand.type.shape);
         }
     }
-    return seconds;
+    size_t bytes = program->weight_bytes + program_totals(program).ram_bytes;
+    return (Allowance){at_least + per_byte * (double)bytes, seconds};
 }
 
 void add_emulator(Context *cx, Command *command, const Target *target, const Board *board,
@@ -57,14 +58,11 @@ void add_emulator(Context *cx, Command *command, const Target *target, const Boa
 
 void emulate(Command *command, const Executable *executable, const char *path, int64_t silent_calls,
              const char *counts_path) {
-    const double start_seconds = 3, seconds_per_byte = 1e-7;
     Context *cx = executable->cx;
-    const Program *program = executable->program;
     add_emulator(cx, command, executable->target, executable->board,
                  counts_path ? build_counter(executable) : NULL);
     if (counts_path) command->setting = format(cx, "TINE_COUNTS=%s", counts_path);
     ADD_ARGUMENTS(cx, command, path);
-    size_t bytes = program->weight_bytes + program_totals(program).ram_bytes;
     command->patience =
-        start_seconds + seconds_per_byte * (double)bytes + (double)silent_calls * call_allowance(program);
+        executable->allowance.to_start + (double)silent_calls * executable->allowance.per_call;
 }

@@ -9,6 +9,8 @@
  * if the target has none. Fails if none is large enough. */
 const Board *choose_board(const Program *program, const Target *target);
 
+Allowance emulation_allowance(const Program *program);
+
 /* The arguments that come before a program's path. The board and the plugin may be NULL. */
 void add_emulator(Context *cx, Command *command, const Target *target, const Board *board,
                   const char *plugin);

@@ -3,10 +3,10 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "execute/cache.h"
 #include "execute/emulator.h"
 #include "execute/workshop.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static Workshop shop(const Executable *executable) {
@@ -32,48 +32,75 @@ static Executable with_sources(const Program *program, const EmitOptions *option
     return executable;
 }
 
-Executable new_executable(const Program *program, const EmitOptions *options) {
-    const char *obstacle = target_obstacle(program->cx, options->target);
-    if (obstacle) fail(program->cx, "cannot run programs for %s: %s", options->target->name, obstacle);
-    Executable executable = with_sources(program, options, choose_board(program, options->target));
-    const StandIn *stand_in = stand_in_of(options->target);
-    if (stand_in)
-        note(program->cx, "no %s is involved: the model runs %s, %s", options->target->name,
-             is_emulated(options->target) ? "under QEMU" : "on this machine", stand_in->description);
-    if (stand_in && stand_in->folder)
-        executable.stand_in_includes =
-            put_runtime_folder(shop(&executable), format(program->cx, "stand_ins/%s/", stand_in->folder));
-    return executable;
-}
-
-static Process *start_compiling(const Executable *executable, const char *source, const char *object,
-                                const char *optimisation, const char *flag) {
-    Command command = compiler_command(shop(executable), object, optimisation);
-    add_user_flags(shop(executable), &command);
-    if (executable->stand_in_includes) ADD_ARGUMENTS(executable->cx, &command, "-I", executable->folder);
-    ADD_ARGUMENTS(executable->cx, &command, "-I", in_folder(executable, "model_kernels"), "-c", source, flag);
-    return start_process(executable->cx, &command);
-}
-
-static Process *start_model(const Executable *executable, const char *object, const char *flag) {
-    return start_compiling(executable, in_folder(executable, "model.c"), object,
-                           executable->small_code ? "-Os" : "-O2", flag);
+static void put_sources(const Executable *executable, const char *name, const char *first, const char *main) {
+    Context *cx = executable->cx;
+    put_runtime_file(shop(executable), "platform/", main);
+    put_file(shop(executable), name,
+             format(cx, "%s%s#include \"%s\"\n#include \"subject.c\"\n#include \"model_weights.c\"\n", first,
+                    executable->stand_in_includes ? executable->stand_in_includes : "", main));
 }
 
 /* Everything but the model, as one source so that the compiler starts once. The platform comes first, since
  * it chooses what the C library declares. */
-static const char *put_support(const Executable *executable) {
-    Context *cx = executable->cx;
-    const char *platform = format(cx, "platform/%s/", executable->target->toolchain->platform);
-    Text support = {.cx = cx};
-    append(&support, "%s", put_runtime_folder(shop(executable), platform));
-    if (executable->stand_in_includes) append(&support, "%s", executable->stand_in_includes);
-    static const char *const common[] = {"platform.h",     "harness.h",     "subject.h", "dma_model.h",
-                                         "thread_model.h", "linux_calls.h", "harness.c"};
+static void put_support(const Executable *executable) {
+    static const char *const common[] = {"platform.h",  "harness.h",      "subject.h",
+                                         "dma_model.h", "thread_model.h", "linux_calls.h"};
     for (int i = 0; i < COUNT_OF(common); i++) put_runtime_file(shop(executable), "platform/", common[i]);
     put_file(shop(executable), "subject.c", subject_source(executable->program));
-    append(&support, "#include \"harness.c\"\n#include \"subject.c\"\n#include \"model_weights.c\"\n");
-    return put_file(shop(executable), "everything_else.c", support.data);
+    const char *platform = format(executable->cx, "platform/%s/", executable->target->toolchain->platform);
+    put_sources(executable, "everything_else.c", put_runtime_folder(shop(executable), platform), "harness.c");
+    put_sources(executable, "library_support.c", "#define _POSIX_C_SOURCE 200809L\n", "library.c");
+}
+
+bool can_cache_builds(Context *cx, const EmitOptions *options, DelegateKind delegate) {
+    return options->external_sources.count == 0 && delegate != DELEGATE_XNNPACK &&
+           !*user_flags(options->target) && has_cache(cx);
+}
+
+Executable new_executable(const Program *program, const EmitOptions *options) {
+    Context *cx = program->cx;
+    const char *obstacle = target_obstacle(cx, options->target);
+    if (obstacle) fail(cx, "cannot run programs for %s: %s", options->target->name, obstacle);
+    Executable executable = with_sources(program, options, choose_board(program, options->target));
+    executable.allowance = emulation_allowance(program);
+    const StandIn *stand_in = stand_in_of(options->target);
+    if (stand_in)
+        note(cx, "no %s is involved: the model runs %s, %s", options->target->name,
+             is_emulated(options->target) ? "under QEMU" : "on this machine", stand_in->description);
+    if (stand_in && stand_in->folder)
+        executable.stand_in_includes =
+            put_runtime_folder(shop(&executable), format(cx, "stand_ins/%s/", stand_in->folder));
+    put_support(&executable);
+    if (can_cache_builds(cx, options, program->delegate)) {
+        Digest *digest = new_digest(cx);
+        digest_path(digest, executable.folder);
+        executable.sources_key = digest_text(digest);
+    }
+    return executable;
+}
+
+static Command compiling(const Executable *executable, const char *product, const char *optimisation) {
+    Command command = compiler_command(shop(executable), product, optimisation);
+    add_user_flags(shop(executable), &command);
+    if (executable->stand_in_includes) ADD_ARGUMENTS(executable->cx, &command, "-I", executable->folder);
+    ADD_ARGUMENTS(executable->cx, &command, "-I", in_folder(executable, "model_kernels"));
+    return command;
+}
+
+static Command object_command(const Executable *executable, const char *source, const char *object) {
+    Command command = compiling(executable, object, "-O2");
+    ADD_ARGUMENTS(executable->cx, &command, "-c", source);
+    return command;
+}
+
+static Command model_command(const Executable *executable, const char *product) {
+    Command command = compiling(executable, product, executable->small_code ? "-Os" : "-O2");
+    ADD_ARGUMENTS(executable->cx, &command, in_folder(executable, "model.c"));
+    return command;
+}
+
+static void run_tool(Context *cx, Command command, const char *activity) {
+    finish_process(cx, start_process(cx, &command), activity);
 }
 
 static const char *external_object(Context *cx, int index) { return format(cx, "external_%d.o", index); }
@@ -81,105 +108,131 @@ static const char *external_object(Context *cx, int index) { return format(cx, "
 static void check_xnnpack_header(void *argument) {
     const Executable *executable = argument;
     const char *source = put_file(shop(executable), "probe.c", "#include <xnnpack.h>\n");
-    finish_process(executable->cx, start_compiling(executable, source, "probe.o", "-O0", NULL), "probing");
+    run_tool(executable->cx, object_command(executable, source, "probe.o"), "looking for XNNPACK");
 }
 
 /* Before the model, so that a fault in these is not taken for one in the generated C. */
-static void build_for_delegate(Executable *executable) {
+static void build_for_delegate(const Executable *executable) {
     Context *cx = executable->cx;
-    if (executable->program->delegate == DELEGATE_XNNPACK && !attempt(cx, check_xnnpack_header, executable))
+    if (executable->program->delegate == DELEGATE_XNNPACK &&
+        !attempt(cx, check_xnnpack_header, (void *)executable))
         fail(cx, "the C compiler cannot include xnnpack.h; on Debian: apt-get install " XNNPACK_PACKAGES
                  ", or add its folders to TINE_CFLAGS");
     for (int i = 0; i < executable->external_sources.count; i++) {
         const char *source = executable->external_sources.items[i];
-        finish_process(cx, start_compiling(executable, source, external_object(cx, i), "-O2", NULL),
-                       format(cx, "compiling %s", source));
+        run_tool(cx, object_command(executable, source, external_object(cx, i)),
+                 format(cx, "compiling %s", source));
     }
 }
 
-static const char *link_program(const Executable *executable, const char *name) {
+static void add_libraries(const Executable *executable, Command *command) {
     Context *cx = executable->cx;
-    Command command = linker_command(shop(executable), name, executable->board);
-    ADD_ARGUMENTS(cx, &command, in_folder(executable, format(cx, "%s.o", name)),
-                  in_folder(executable, "support.o"));
     for (int i = 0; i < executable->external_sources.count; i++)
-        ADD_ARGUMENTS(cx, &command, in_folder(executable, external_object(cx, i)));
-    if (executable->program->delegate == DELEGATE_XNNPACK) ADD_ARGUMENTS(cx, &command, "-lXNNPACK");
-    if (executable->program->threads && !is_emulated(executable->target))
-        ADD_ARGUMENTS(cx, &command, "-pthread");
-    if (executable->external_sources.count && !is_emulated(executable->target))
-        ADD_ARGUMENTS(cx, &command, "-lm");
-    finish_process(cx, start_process(cx, &command), "linking the model");
-    return in_folder(executable, name);
+        ADD_ARGUMENTS(cx, command, in_folder(executable, external_object(cx, i)));
+    if (executable->program->delegate == DELEGATE_XNNPACK) ADD_ARGUMENTS(cx, command, "-lXNNPACK");
+    if (is_emulated(executable->target)) return;
+    if (executable->program->threads) ADD_ARGUMENTS(cx, command, "-pthread");
+    if (executable->external_sources.count) ADD_ARGUMENTS(cx, command, "-lm");
+}
+
+/* Of what these commands make from the sources, wherever those lie. */
+static const char *product_key(const Executable *executable, const Command *commands, int count) {
+    if (!executable->sources_key) return NULL;
+    Digest *digest = new_digest(executable->cx);
+    digest_string(digest, executable->sources_key);
+    for (const Command *command = commands; command < commands + count; command++) {
+        digest_program(executable->cx, digest, command->arguments.items[0]);
+        for (int i = 0; i < command->arguments.count; i++) {
+            const char *word = command->arguments.items[i];
+            digest_string(digest,
+                          word + (starts_with(word, executable->folder) ? strlen(executable->folder) : 0));
+        }
+    }
+    return digest_text(digest);
+}
+
+enum { MODEL, SUPPORT, LINK, COMMANDS };
+
+typedef struct {
+    Command commands[COMMANDS];
+    const char *path, *key;
+    const char *object, *object_key; /* the second is NULL unless its size may be asked for */
+} Build;
+
+static Build plan_build(const Executable *executable, bool is_hooked) {
+    Context *cx = executable->cx;
+    const char *name = is_hooked ? "hooked" : "plain", *object = format(cx, "%s.o", name);
+    Build build = {
+        .commands = {model_command(executable, object),
+                     object_command(executable, in_folder(executable, "everything_else.c"), "support.o"),
+                     linker_command(shop(executable), name, executable->board)},
+        .path = in_folder(executable, name),
+        .object = in_folder(executable, object)};
+    ADD_ARGUMENTS(cx, &build.commands[MODEL], "-c", is_hooked ? "-DTINE_LAYER_HOOK=tine_layer_done" : NULL);
+    ADD_ARGUMENTS(cx, &build.commands[LINK], build.object, in_folder(executable, "support.o"));
+    add_libraries(executable, &build.commands[LINK]);
+    build.key = product_key(executable, build.commands, COMMANDS);
+    build.object_key = is_hooked ? NULL : product_key(executable, build.commands, 1);
+    return build;
+}
+
+static bool recall_build(Context *cx, const Build *build) {
+    return (!build->object_key || recall_file(cx, build->object_key, build->object)) &&
+           recall_file(cx, build->key, build->path);
+}
+
+static void make_builds(Executable *executable, const Build *builds, int count) {
+    Context *cx = executable->cx;
+    Vector(Process *) compilers = {0};
+    if (!executable->has_support) build_for_delegate(executable);
+    for (int i = 0; i < count; i++) push(cx, &compilers, start_process(cx, &builds[i].commands[MODEL]));
+    if (!executable->has_support) push(cx, &compilers, start_process(cx, &builds->commands[SUPPORT]));
+    for (int i = 0; i < compilers.count; i++)
+        finish_process(cx, compilers.items[i], "compiling the generated C");
+    executable->has_support = true;
+    for (const Build *build = builds; build < builds + count; build++) {
+        run_tool(cx, build->commands[LINK], "linking the model");
+        remember_file(cx, build->object_key, build->object);
+        remember_file(cx, build->key, build->path);
+    }
 }
 
 void build_executable(Executable *executable, int builds) {
-    Context *cx = executable->cx;
-    bool wants_plain = builds & BUILD_PLAIN && !executable->plain,
-         wants_hooked = builds & BUILD_HOOKED && !executable->hooked;
-    if (!executable->plain && !executable->hooked) build_for_delegate(executable);
-    Vector(Process *) compilers = {0};
-    if (wants_plain) push(cx, &compilers, start_model(executable, "plain.o", NULL));
-    if (wants_hooked)
-        push(cx, &compilers, start_model(executable, "hooked.o", "-DTINE_LAYER_HOOK=tine_layer_done"));
-    if (!executable->plain && !executable->hooked)
-        push(cx, &compilers, start_compiling(executable, put_support(executable), "support.o", "-O2", NULL));
-    for (int i = 0; i < compilers.count; i++)
-        finish_process(cx, compilers.items[i], "compiling the generated C");
-    if (wants_plain) executable->plain = link_program(executable, "plain");
-    if (wants_hooked) executable->hooked = link_program(executable, "hooked");
+    Build missing[2];
+    int count = 0;
+    for (int is_hooked = 0; is_hooked < 2; is_hooked++) {
+        const char **path = is_hooked ? &executable->hooked : &executable->plain;
+        if (*path || !(builds & (is_hooked ? BUILD_HOOKED : BUILD_PLAIN))) continue;
+        Build build = plan_build(executable, is_hooked);
+        if (!recall_build(executable->cx, &build)) missing[count++] = build;
+        if (!is_hooked) executable->plain_key = build.key;
+        *path = build.path;
+    }
+    if (count) make_builds(executable, missing, count);
 }
 
-/* The first number that a program prints. */
-static int64_t number_from(const Executable *executable, const char *program, const char *argument) {
+const char *build_library(const Executable *executable) {
     Context *cx = executable->cx;
-    Command command = {.output_path = in_folder(executable, "answer.txt"),
-                       .errors_path = in_folder(executable, "answer.log")};
-    ADD_ARGUMENTS(cx, &command, program, argument);
-    finish_process(cx, start_process(cx, &command), format(cx, "asking %s", program));
-    const char *answer = (const char *)read_file(cx, command.output_path).data;
-    const char *version = strstr(answer, "version "), *start = version ? version : answer;
-    return strtoll(start + strcspn(start, "0123456789"), NULL, 10);
-}
-
-const char *build_counter(const Executable *executable) {
-    enum { FIRST_QEMU_WITH_VERSION_2 = 9 };
-    Context *cx = executable->cx;
-    const char *path = in_folder(executable, "counter.so");
-    if (path_exists(path)) return path;
-    const Tool *compiler = host_compiler();
-    if (!find_program(cx, tool_program(compiler)))
-        fail(cx, "counting instructions needs a C compiler for this machine; on Debian: apt-get install %s",
-             compiler->package);
-    int64_t qemu =
-        number_from(executable, tool_program(&executable->target->toolchain->emulator), "--version");
-    Command command = tool_command(shop(executable), compiler, "counter.so");
-    ADD_ARGUMENTS(cx, &command, "-O2", "-shared", "-fPIC",
-                  format(cx, "-DTINE_PLUGIN_VERSION=%d", qemu < FIRST_QEMU_WITH_VERSION_2 ? 1 : 2),
-                  put_runtime_file(shop(executable), "platform/", "qemu_counter.c"));
-    finish_process(cx, start_process(cx, &command), "building the instruction counter");
+    if (is_emulated(executable->target) || stand_in_of(executable->target) ||
+        executable->external_sources.count || *user_flags(executable->target))
+        return NULL;
+    const char *path = in_folder(executable, "library.so");
+    Command command = model_command(executable, "library.so");
+    ADD_ARGUMENTS(cx, &command, "-shared", "-fPIC", "-fvisibility=hidden",
+                  in_folder(executable, "library_support.c"));
+    add_libraries(executable, &command);
+    const char *key = product_key(executable, &command, 1);
+    if (recall_file(cx, key, path)) return path;
+    build_for_delegate(executable);
+    run_tool(cx, command, "compiling the generated C");
+    remember_file(cx, key, path);
     return path;
-}
-
-#define NO_SIZE "cannot find size; on Debian: apt-get install binutils"
-
-int64_t code_bytes(const Executable *executable) {
-    if (!find_program(executable->cx, "size")) fail(executable->cx, NO_SIZE);
-    return number_from(executable, "size", in_folder(executable, "plain.o"));
-}
-
-const char *sizing_obstacle(Context *cx, const Target *target) {
-    const Tool *compiler = &target->toolchain->compiler;
-    if (stand_in_of(target)) return "its size takes the vendor's compiler";
-    if (!find_program(cx, tool_program(compiler)))
-        return format(cx, "cannot find %s; on Debian: apt-get install %s", tool_program(compiler),
-                      compiler->package);
-    if (!find_program(cx, "size")) return NO_SIZE;
-    return is_emulated(target) ? NULL : target_obstacle(cx, target);
 }
 
 int64_t build_for_size(const Program *program, const EmitOptions *options) {
     Executable executable = with_sources(program, options, NULL);
-    finish_process(program->cx, start_model(&executable, "plain.o", NULL), "compiling the generated C");
+    Command command = model_command(&executable, "plain.o");
+    ADD_ARGUMENTS(program->cx, &command, "-c");
+    run_tool(program->cx, command, "compiling the generated C");
     return code_bytes(&executable);
 }

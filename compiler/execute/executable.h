@@ -4,6 +4,11 @@
 
 #include "emit/emit.h"
 
+/* The processor seconds that an emulator may take. */
+typedef struct {
+    double to_start, per_call;
+} Allowance;
+
 typedef struct {
     Context *cx;
     const Program *program;
@@ -14,6 +19,9 @@ typedef struct {
     const char *stand_in_includes; /* NULL unless the folder has a stand-in's files */
     const char *folder;            /* temporary */
     const char *plain, *hooked;    /* the paths of the builds without and with the layer hook, once made */
+    Allowance allowance;
+    const char *sources_key, *plain_key; /* for the cache; NULL if it is not used */
+    bool has_support;                    /* whether the harness has been compiled */
 } Executable;
 
 enum { BUILD_PLAIN = 1, BUILD_HOOKED = 2 };
@@ -23,7 +31,14 @@ Executable new_executable(const Program *program, const EmitOptions *options);
 /* Makes whichever of the builds do not exist yet, side by side. */
 void build_executable(Executable *executable, int builds);
 
-/* The path of the plugin that makes QEMU count instructions. */
+/* A build with C or flags of the user's, or with a library, rests on files that Tine does not know. */
+bool can_cache_builds(Context *cx, const EmitOptions *options, DelegateKind delegate);
+
+/* The path of a shared library with the functions of runtime/platform/library.c. NULL if this machine's
+ * processes cannot load the model. */
+const char *build_library(const Executable *executable);
+
+/* instruments.c: the path of the plugin that makes QEMU count instructions. */
 const char *build_counter(const Executable *executable);
 
 /* Code and constant tables of the plain build, without weights or harness. */

@@ -124,6 +124,8 @@ LiveRun start_live_run(Executable *executable) {
     return run;
 }
 
+void stop_live_run(LiveRun *run) { stop_process(run->executable->cx, run->process); }
+
 void call_live(LiveRun *run, const Tensor *inputs, Cue cue) {
     const Program *program = run->executable->program;
     tine_cue sent = harness_cue(cue);

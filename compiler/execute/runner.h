@@ -3,8 +3,8 @@
 #define TINE_EXECUTE_RUNNER_H
 
 #include "base/process.h"
+#include "data/samples.h"
 #include "execute/executable.h"
-#include "execute/samples.h"
 
 /* For each sample, a tensor per output. A streamed model takes each as a whole signal. */
 Tensor **run_samples(Executable *executable, const Samples *samples);
@@ -20,6 +20,7 @@ typedef struct {
 } LiveRun;
 
 LiveRun start_live_run(Executable *executable);
+void stop_live_run(LiveRun *run);
 void call_live(LiveRun *run, const Tensor *inputs, Cue cue);
 
 /* Runs the samples up to `last`, and returns each step's result during that one; without data where a step

@@ -2,7 +2,7 @@
 #ifndef TINE_EXECUTE_SIGNALS_H
 #define TINE_EXECUTE_SIGNALS_H
 
-#include "execute/samples.h"
+#include "data/samples.h"
 #include "ir/evaluate.h"
 #include "program/program.h"
 

@@ -78,6 +78,9 @@ static void append_pools(const Program *program, Text *text) {
     append(text,
            "static tine_status init(void) {\n%s    return model_init(&state, &(model_config){%s});\n}\n",
            soiling.data, members.data);
+    append(text, "static void release(void) {%s%s}\n",
+           program->threads ? " tine_harness_stop_threads(); " : "",
+           program->delegate == DELEGATE_XNNPACK ? " model_release(&state); " : "");
 }
 
 static const char preparation[] =
@@ -108,9 +111,10 @@ const char *subject_source(const Program *program) {
     if (program->io_in_arena) append_regions(program, &text, &program->inputs);
     append(&text, "{&state, sizeof state}, {0, 0}};\nstatic const tine_region results[] = {\n");
     append_results(program, &text);
-    append(&text,
-           "{0, 0}};\nconst tine_subject_description tine_subject = {init, run, %s, inputs, outputs, "
-           "start, spare, results, times};\n",
-           program->timing ? "prepare" : "0");
+    append(
+        &text,
+        "{0, 0}};\nconst tine_subject_description tine_subject = {init, run, release, %s, inputs, outputs, "
+        "start, spare, results, times};\n",
+        program->timing ? "prepare" : "0");
     return text.data;
 }

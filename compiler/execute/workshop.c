@@ -30,7 +30,9 @@ const char *put_runtime_folder(Workshop shop, const char *folder) {
 }
 
 Command tool_command(Workshop shop, const Tool *tool, const char *product) {
-    Command command = {.errors_path = in_workshop(shop, format(shop.cx, "%s.log", product))};
+    Command command = {.errors_path = in_workshop(shop, format(shop.cx, "%s.log", product)),
+                       .setting =
+                           format(shop.cx, "TMPDIR=%s", shop.folder)}; /* so a killed tool leaves nothing */
     ADD_ARGUMENTS(shop.cx, &command, tool_program(tool), "-o", in_workshop(shop, product));
     return command;
 }
@@ -59,9 +61,13 @@ Command linker_command(Workshop shop, const char *product, const Board *board) {
     return command;
 }
 
+const char *user_flags(const Target *target) {
+    const char *flags = getenv("TINE_CFLAGS");
+    return flags && !is_emulated(target) ? flags : "";
+}
+
 void add_user_flags(Workshop shop, Command *command) {
-    const char *extra = getenv("TINE_CFLAGS");
-    for (const char *word = extra && !is_emulated(shop.target) ? extra : ""; *(word += strspn(word, " "));) {
+    for (const char *word = user_flags(shop.target); *(word += strspn(word, " "));) {
         size_t length = strcspn(word, " ");
         ADD_ARGUMENTS(shop.cx, command, copy_string(shop.cx, word, length));
         word += length;

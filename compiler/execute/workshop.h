@@ -24,6 +24,7 @@ Command compiler_command(Workshop shop, const char *product, const char *optimis
 /* The board, whose linker script must be in the folder, may be NULL. It takes the user's flags. */
 Command linker_command(Workshop shop, const char *product, const Board *board);
 /* TINE_CFLAGS adds flags of the user's, such as a sanitizer, to native builds. */
+const char *user_flags(const Target *target);
 void add_user_flags(Workshop shop, Command *command);
 
 #endif

@@ -17,6 +17,16 @@ bool looks_like_audio(Bytes start) {
 
 static void close_recording(void *recording) { sf_close(recording); }
 
+/* libsndfile reads what there is. A recorder that could not know the length states none, or a huge one. */
+static void note_if_cut(Context *cx, const char *path) {
+    enum { HEADER_BYTES = 8, UNKNOWN_FROM = 0x7fff0000 };
+    Cursor header = {cx, read_file_start(cx, path, HEADER_BYTES), path, 4};
+    if (!bytes_start_with(header.bytes, "RIFF")) return;
+    uint64_t stated = cursor_little_endian(&header, 4);
+    if (stated < UNKNOWN_FROM && file_size(cx, path) < stated)
+        note(cx, "warning: %s is shorter than its header says, so its end may be missing", path);
+}
+
 Audio read_audio(Context *cx, const char *path) {
     if (read_file_start(cx, path, 1).size == 0) fail(cx, "%s is empty; copy or record it again", path);
     SF_INFO info = {0};
@@ -30,6 +40,8 @@ Audio read_audio(Context *cx, const char *path) {
     Tensor samples = new_tensor(cx, plain_type(F32, SHAPE(info.frames, info.channels)));
     if (sf_readf_float(recording, samples.data, info.frames) != info.frames)
         fail(cx, "%s is cut off or damaged; copy or record it again", path);
+    finish_early(cx, recording);
+    note_if_cut(cx, path);
     return (Audio){samples, info.samplerate};
 }
 

@@ -3,7 +3,6 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "formats/zip.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -36,13 +35,20 @@ static const char *header_field(const Header *header, const char *key) {
     return skip_spaces(found + strlen(quoted));
 }
 
-static DType header_dtype(const Header *header) {
+typedef struct {
+    const char *code;
+    DType dtype; /* of the same size, or of each part */
+} Element;
+
+static Element header_element(const Header *header) {
+    static const Element borrowed[] = {{"u2", I16}, {"u4", I32}, {"u8", I64}, {"c8", F32}, {"c16", F64}};
     const char *description = header_field(header, "descr");
-    if (description[0] == '\'' && description[1] && strchr("<>|=", description[1]))
-        for (DType dtype = 0; dtype < DTYPE_COUNT; dtype++)
-            if (type_codes[dtype] && starts_with(description + 2, type_codes[dtype]) &&
-                description[4] == '\'')
-                return dtype;
+    bool has_order = description[0] == '\'' && description[1] && strchr("<>|=", description[1]);
+    for (int i = 0; has_order && i < DTYPE_COUNT + COUNT_OF(borrowed); i++) {
+        Element element = i < DTYPE_COUNT ? (Element){type_codes[i], (DType)i} : borrowed[i - DTYPE_COUNT];
+        if (element.code && starts_with(description + 2, format(header->cx, "%s'", element.code)))
+            return element;
+    }
     fail(header->cx, "%s has the element type %.*s, which Tine does not read; convert it to float32 or int64",
          header->name, (int)strcspn(description, ",\n"), description);
 }
@@ -73,10 +79,26 @@ static Header read_header(Cursor *cursor) {
     return (Header){cursor->cx, cursor->name, copy_string(cursor->cx, text, length)};
 }
 
-static Strides fortran_strides(Shape shape) {
+/* With pairs, the last axis is the two parts of a complex number, which stay together. */
+static Strides fortran_strides(Shape shape, bool has_pairs) {
     Strides strides = {0};
-    for (int axis = 0; axis < shape.rank; axis++) strides.of[axis] = shape_product(shape, 0, axis);
+    for (int axis = 0; axis < shape.rank; axis++)
+        strides.of[axis] = shape_product(shape, 0, axis) * (has_pairs ? 2 : 1);
+    if (has_pairs) strides.of[shape.rank - 1] = 1;
     return strides;
+}
+
+static Tensor widen_unsigned(Context *cx, Tensor stored, const char *name) {
+    Tensor wide = new_tensor(cx, plain_type(I64, stored.type.shape));
+    uint64_t mask = UINT64_MAX >> (64 - 8 * dtype_size(stored.type.dtype));
+    for (int64_t i = 0; i < tensor_count(&wide); i++) {
+        uint64_t number = (uint64_t)get_integer(&stored, i) & mask;
+        if (number > INT64_MAX)
+            fail(cx, "%s holds %" PRIu64 ", which is beyond int64; scale it down", name, number);
+        set_integer(&wide, i, (int64_t)number);
+    }
+    release_tensor(cx, &stored);
+    return wide;
 }
 
 static void swap_byte_order(Tensor *tensor) {
@@ -94,17 +116,21 @@ static void swap_byte_order(Tensor *tensor) {
 Tensor parse_npy(Context *cx, Bytes bytes, const char *name) {
     Cursor cursor = {.cx = cx, .bytes = bytes, .name = name};
     Header header = read_header(&cursor);
-    Type type = plain_type(header_dtype(&header), header_shape(&header));
+    Element element = header_element(&header);
+    Type type = plain_type(element.dtype, header_shape(&header));
+    bool is_complex = *element.code == 'c';
+    if (is_complex) check_shape(cx, type.shape = shape_append(cx, type.shape, 2));
     bool is_fortran = starts_with(header_field(&header, "fortran_order"), "True");
     const uint8_t *elements = cursor_take(&cursor, type_bytes(type));
     Tensor tensor = new_tensor(cx, type);
-    gather_strided(&tensor, elements, is_fortran ? fortran_strides(type.shape) : dense_strides(type.shape));
+    gather_strided(&tensor, elements,
+                   is_fortran ? fortran_strides(type.shape, is_complex) : dense_strides(type.shape));
     if (header_field(&header, "descr")[1] == '>') swap_byte_order(&tensor);
-    return tensor;
+    return *element.code == 'u' && element.dtype != U8 ? widen_unsigned(cx, tensor, name) : tensor;
 }
 
-NamedTensors read_npz(Context *cx, const char *path) {
-    const Zip *zip = open_zip(cx, path);
+NamedTensors read_npz(Context *cx, const Zip *zip) {
+    const char *path = zip_label(zip);
     Strings entries = entry_names(zip);
     NamedTensors tensors = {0};
     for (int i = 0; i < entries.count; i++) {

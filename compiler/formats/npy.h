@@ -2,13 +2,14 @@
 #ifndef TINE_FORMATS_NPY_H
 #define TINE_FORMATS_NPY_H
 
-#include "base/cursor.h"
 #include "base/tensor.h"
+#include "formats/zip.h"
 
-/* Either byte order, C or Fortran order. `name` is for messages. */
+/* Either byte order, C or Fortran order. Unsigned numbers above 8 bits become I64, and complex ones get a
+ * last axis of 2. `name` is for messages. */
 Tensor parse_npy(Context *cx, Bytes bytes, const char *name);
 /* In the archive's order, stored or compressed; names lose their ".npy". */
-NamedTensors read_npz(Context *cx, const char *path);
+NamedTensors read_npz(Context *cx, const Zip *zip);
 
 void write_npy(Context *cx, const char *path, const Tensor *tensor);
 void write_npz(Context *cx, const char *path, const NamedTensors *tensors);

@@ -48,6 +48,8 @@ Zip *open_zip_bytes(Context *cx, Bytes bytes, const char *name) {
     return open_source(cx, zip_source_buffer_create(bytes.data, bytes.size, 0, NULL), name);
 }
 
+void close_zip(Zip *zip) { finish_early(zip->cx, zip->archive); }
+
 const char *zip_label(const Zip *zip) { return zip->label; }
 
 Strings entry_names(const Zip *zip) {

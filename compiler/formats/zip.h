@@ -10,8 +10,9 @@ typedef struct Zip Zip;
 /* From the first 4 bytes of a file. */
 bool looks_like_zip(Bytes start);
 
-/* An archive stays open until its context is destroyed. */
+/* An archive stays open until it is closed, or its context is destroyed. */
 Zip *open_zip(Context *cx, const char *path);
+void close_zip(Zip *zip);
 /* The bytes must outlive the last read. `name` is for messages. */
 Zip *open_zip_bytes(Context *cx, Bytes bytes, const char *name);
 

@@ -44,6 +44,7 @@ typedef struct {
     Vector(OperatorUse) operators; /* in the file's own terms, by first appearance */
     Vector(Problem) problems;
     Tensor *examples; /* one per input, of its type; NULL if not wanted, not stored or of other shapes */
+    bool rests_on_other_files; /* so its own bytes and the options do not settle the graph */
 } Model;
 
 /* The format is recognised from the bytes. Fails if the file cannot be read at all. */

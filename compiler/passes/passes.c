@@ -1,5 +1,6 @@
 #include "passes/passes.h"
 
+#include "base/table.h"
 #include "ir/print.h"
 #include "passes/pipeline.h"
 
@@ -57,17 +58,39 @@ static bool is_wanted(const Pass *pass, const PassOptions *options) {
     return pass->kind == REQUIRED || !is_skipped;
 }
 
+static const char *origin_key(Context *cx, Origin origin) {
+    return format(cx, "%s\n%s", origin.module ? origin.module : "", origin.source ? origin.source : "");
+}
+
+static void list_absorbed(const Graph *graph, Nodes before, const Pass *pass, Absorptions *absorptions) {
+    Table seen = {.cx = graph->cx};
+    for (int i = 0; i < graph->nodes.count; i++)
+        table_set(&seen, origin_key(graph->cx, graph->nodes.items[i]->origin), graph->nodes.items[i]);
+    for (int i = 0; i < before.count; i++) {
+        const Node *node = before.items[i];
+        const char *key = origin_key(graph->cx, node->origin);
+        if (node->outputs[0]->is_constant || table_get(&seen, key)) continue;
+        table_set(&seen, key, before.items[i]);
+        push(graph->cx, absorptions, (Absorption){pass->name, node->op->name, node->origin});
+    }
+}
+
+static void run_pass(Graph *graph, const Pass *pass, Absorptions *absorptions) {
+    Nodes before = graph->nodes;
+    if (absorptions) before.items = duplicate(graph->cx, before.items, (size_t)before.count, sizeof(Node *));
+    pass->run(graph);
+    if (pass->kind == FOLDING) {
+        fold_constants(graph);
+        merge_duplicates(graph);
+    }
+    graph_verify(graph);
+    if (absorptions) list_absorbed(graph, before, pass, absorptions);
+}
+
 static void run_passes(Graph *graph, const PassOptions *options, const Pass *passes, int count) {
     graph_sweep(graph);
     for (const Pass *pass = passes; pass < passes + count; pass++) {
-        if (is_wanted(pass, options)) {
-            pass->run(graph);
-            if (pass->kind == FOLDING) {
-                fold_constants(graph);
-                merge_duplicates(graph);
-            }
-            graph_verify(graph);
-        }
+        if (is_wanted(pass, options)) run_pass(graph, pass, options->absorptions);
         if (options->dump_after && same_string(options->dump_after, pass->name))
             print_graph(options->dump, graph);
     }

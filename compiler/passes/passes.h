@@ -5,11 +5,20 @@
 #include "base/text.h"
 #include "ir/graph.h"
 
+/* A part of the model of which a pass left no node. */
 typedef struct {
-    bool required_only;     /* -O0: constant folding and dead code */
-    Strings skipped;        /* the names of optional passes */
-    const char *dump_after; /* a pass's name, or NULL */
-    Text *dump;             /* receives the text form after that pass */
+    const char *pass, *operation;
+    Origin origin;
+} Absorption;
+
+typedef Vector(Absorption) Absorptions;
+
+typedef struct {
+    bool required_only;       /* -O0: constant folding and dead code */
+    Strings skipped;          /* the names of optional passes */
+    const char *dump_after;   /* a pass's name, or NULL */
+    Text *dump;               /* receives the text form after that pass */
+    Absorptions *absorptions; /* receives them; may be NULL */
 } PassOptions;
 
 /* Makes a model that was exported in half precision a float32 one. */

@@ -51,18 +51,14 @@ void check_dataset(const Graph *graph, Dataset samples) {
     }
 }
 
-static void report_progress(const Survey *survey, int done, int total) {
-    if (survey->progress.report) survey->progress.report(survey->progress.data, survey->task, done, total);
-}
-
 void run_survey(Graph *graph, Dataset samples, Survey *survey) {
     Evaluator evaluator = new_evaluator(graph);
     evaluator.observe = survey->observe;
     evaluator.observer_data = survey->observer_data;
-    report_progress(survey, 0, samples.count);
+    report_progress(graph->cx, survey->task, 0, samples.count);
     for (survey->sample = 0; survey->sample < samples.count; survey->sample++) {
         Tensor *outputs = evaluate_graph(&evaluator, samples.inputs[survey->sample]);
         for (int j = 0; j < graph->outputs.count; j++) release_tensor(graph->cx, &outputs[j]);
-        report_progress(survey, survey->sample + 1, samples.count);
+        report_progress(graph->cx, survey->task, survey->sample + 1, samples.count);
     }
 }

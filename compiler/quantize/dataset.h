@@ -13,16 +13,9 @@ typedef struct {
 /* Fails on NaN, on +infinity, and if nothing varies. Notes a float input that does not. */
 void check_dataset(const Graph *graph, Dataset samples);
 
-/* Hears how far a long task is: first with none done, and last with all. `report` may be NULL. */
-typedef struct {
-    void (*report)(void *data, const char *task, int done, int total);
-    void *data;
-} Progress;
-
 /* One pass over the samples. */
 typedef struct {
     const char *task; /* "Calibrating" */
-    Progress progress;
     Observer *observe;
     void *observer_data;
     int sample; /* the one that is running */

@@ -68,7 +68,7 @@ static void attenuate_inputs(Graph *graph, Node *layer, const float *gains) {
     for (int64_t i = 0; i < count; i++) weights[i] /= gains[i / per_group * depth + i % depth];
 }
 
-void equalise_channels(Graph *graph, Dataset samples, Progress progress) {
+void equalise_channels(Graph *graph, Dataset samples) {
     Context *cx = graph->cx;
     float **peaks = NEW_ARRAY(cx, float *, graph->value_count);
     Nodes readers = {0};
@@ -78,7 +78,7 @@ void equalise_channels(Graph *graph, Dataset samples, Progress progress) {
         push(cx, &readers, node);
         peaks[node->inputs[LINEAR_X]->id] = NEW_ARRAY(cx, float, size_of(node->inputs[LINEAR_X], -1));
     }
-    if (readers.count) run_survey(graph, samples, &(Survey){"Equalising", progress, observe_peaks, peaks, 0});
+    if (readers.count) run_survey(graph, samples, &(Survey){"Equalising", observe_peaks, peaks, 0});
     for (int i = 0; i < readers.count; i++) {
         const Value *x = readers.items[i]->inputs[LINEAR_X];
         const float *gains = choose_gains(cx, peaks[x->id], size_of(x, -1));

@@ -7,6 +7,6 @@
 
 /* Changes the weights round depthwise layers, but not what the graph computes. Runs the samples only if there
  * are such layers. */
-void equalise_channels(Graph *graph, Dataset samples, Progress progress);
+void equalise_channels(Graph *graph, Dataset samples);
 
 #endif

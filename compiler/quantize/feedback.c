@@ -118,7 +118,7 @@ static const RoundedWeights *round_layer(Context *cx, const Collection *collecti
     return duplicate(cx, &(RoundedWeights){weights, steps}, 1, sizeof(RoundedWeights));
 }
 
-void round_with_feedback(Graph *graph, Dataset samples, Progress progress, Statistics *statistics) {
+void round_with_feedback(Graph *graph, Dataset samples, Statistics *statistics) {
     Context *cx = graph->cx;
     Collection **by_input = NEW_ARRAY(cx, Collection *, graph->value_count);
     for (int i = 0; i < graph->nodes.count; i++) {
@@ -134,10 +134,8 @@ void round_with_feedback(Graph *graph, Dataset samples, Progress progress, Stati
             cx, plain_type(F32, SHAPE(min_of(collection.total, MAX_PATCHES), matrix.groups, matrix.depth)));
         *first = duplicate(cx, &collection, 1, sizeof collection);
     }
-    run_survey(
-        graph, samples,
-        &(Survey){
-            .task = "Rounding weights", .progress = progress, .observe = collect, .observer_data = by_input});
+    run_survey(graph, samples,
+               &(Survey){.task = "Rounding weights", .observe = collect, .observer_data = by_input});
 
     double *products = NEW_ARRAY(cx, double, MAX_BLOCK *MAX_BLOCK);
     for (int id = 0; id < graph->value_count; id++) {

@@ -6,6 +6,6 @@
 #include "quantize/statistics.h"
 
 /* Runs the samples, and sets `rounded_weights` for the results of convolutions and dense layers. */
-void round_with_feedback(Graph *graph, Dataset samples, Progress progress, Statistics *statistics);
+void round_with_feedback(Graph *graph, Dataset samples, Statistics *statistics);
 
 #endif

@@ -188,7 +188,7 @@ Statistics *calibrate(Graph *graph, Dataset samples, CalibrationOptions options)
     Calibration calibration = {.cx = cx,
                                .nans = new_nan_watch(graph),
                                .tallies = new_tallies(graph, options),
-                               .survey = {"Calibrating", options.progress, observe, &calibration, 0}};
+                               .survey = {"Calibrating", observe, &calibration, 0}};
     run_survey(graph, samples, &calibration.survey);
     note_harmless_nans(&calibration.nans);
     Statistics *statistics = NEW_ARRAY(cx, Statistics, graph->value_count);

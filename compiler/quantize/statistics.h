@@ -37,7 +37,6 @@ const char *range_method_name(RangeMethod method);
 typedef struct {
     RangeMethod ranges;
     bool skips_bias_correction;
-    Progress progress;
 } CalibrationOptions;
 
 /* Indexed by value id. Fails if a NaN reaches an output or a state. */

@@ -12,6 +12,7 @@ typedef struct {
 /* The lists end with a NULL region. */
 typedef struct {
     tine_status (*init)(void), (*run)(void);
+    void (*release)(void);        /* what init took */
     tine_status (*prepare)(void); /* once for each sample, before it runs; may be NULL */
     const tine_region *inputs, *outputs;
     const tine_region *start;   /* what a call depends on and may change */

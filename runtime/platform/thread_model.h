@@ -10,9 +10,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static tine_pthread_pool tine_harness_pool;
+
+static inline void tine_harness_stop_threads(void) { tine_pthread_pool_stop(&tine_harness_pool); }
+
 static inline tine_parallel tine_harness_threads(int32_t threads) {
-    static tine_pthread_pool pool;
-    if (tine_pthread_pool_start(&pool, threads) == 0) return tine_pthread_pool_port(&pool);
+    if (tine_pthread_pool_start(&tine_harness_pool, threads) == 0)
+        return tine_pthread_pool_port(&tine_harness_pool);
     (void)fputs("the system refused to start that many threads; give --threads a smaller number\n", stderr);
     abort();
 }
@@ -20,6 +24,8 @@ static inline tine_parallel tine_harness_threads(int32_t threads) {
 #else
 
 #include "parallel.h"
+
+static inline void tine_harness_stop_threads(void) {}
 
 static inline void tine_run_backwards(void *context, tine_task *task, void *job, int32_t parts) {
     (void)context;

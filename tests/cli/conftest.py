@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-PROGRAM = Path(os.environ.get("TINE", Path(__file__).parents[2] / "build" / "tine")).resolve()
+ROOT = Path(__file__).parents[2]
+PROGRAM = Path(os.environ.get("TINE", ROOT / "build" / "tine")).resolve()
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all -O0"  # optimising the checks is slow
 SANITIZER_EXIT = "exitcode=99"  # their default of 1 would pass for a refusal
 
@@ -17,6 +18,7 @@ SANITIZER_EXIT = "exitcode=99"  # their default of 1 would pass for a refusal
 def environment():
     """In which the program builds sanitized code if it is sanitized itself."""
     variables = {**os.environ, "ASAN_OPTIONS": SANITIZER_EXIT, "UBSAN_OPTIONS": SANITIZER_EXIT}
+    variables.setdefault("TINE_CACHE", str(ROOT / "build" / "cache"))
     if b"__asan_init" in PROGRAM.read_bytes():
         variables.setdefault("TINE_CFLAGS", SANITIZERS)
     return variables

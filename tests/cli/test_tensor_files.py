@@ -85,7 +85,7 @@ def test_bad_data_files_get_one_line(tine, arrays_file, tmp_path):
     write_recording(tmp_path / "silent.wav", np.zeros((0, 1)))
     for name in ["missing.npz", "empty.npz", "folder", "cut.npy", "cut.npz", "cut.wav", "silent.wav"]:
         assert name in refusal(tine("run", TWICE, "-i", name, cwd=tmp_path))
-    assert "an .npy file for each" in refusal(tine("run", TOTAL, "-i", "x.npy", cwd=tmp_path))
+    assert "a file for each" in refusal(tine("run", TOTAL, "-i", "x.npy", cwd=tmp_path))
 
 
 def test_a_recording_goes_in_frame_by_frame(tine, graph_file, tmp_path):

@@ -122,8 +122,8 @@ static void count_reports(void *reports, const char *task, int done, int total) 
 static void progress_is_reported(Context *cx) {
     Graph *graph = graph_of(cx, "input x: f32[1]\ny = tanh(x)\noutput y = y");
     int reports = 0;
-    calibrate(graph, dataset_of(graph, (float[]){1, 2, 3}, 3),
-              (CalibrationOptions){.progress = {count_reports, &reports}});
+    set_progress_sink(cx, count_reports, &reports);
+    calibrate(graph, dataset_of(graph, (float[]){1, 2, 3}, 3), (CalibrationOptions){0});
     assert_int_equal(reports, 4);
 }
 
@@ -142,7 +142,7 @@ static const float *equalise_and_compare(Context *cx, const char *bounds, int gr
                    4 / groups, bounds, groups));
     Dataset seen = dataset_of(graph, (float[]){1, 0.5F}, 1), unseen = dataset_of(graph, (float[]){-2, 3}, 1);
     Tensor before = answer(graph, unseen);
-    equalise_channels(graph, seen, (Progress){0});
+    equalise_channels(graph, seen);
     graph_verify(graph);
     Tensor after = answer(graph, unseen);
     for (int i = 0; i < tensor_count(&after); i++)

@@ -33,7 +33,7 @@ static void reads_what_it_wrote(Context *cx) {
     push(cx, &written, (NamedTensor){"count", parse(cx, "<i8", "False", "", 8)});
     push(cx, &written, (NamedTensor){"empty", parse(cx, "|b1", "False", "0, 4", 0)});
     write_npz(cx, path, &written);
-    NamedTensors read = read_npz(cx, path);
+    NamedTensors read = read_npz(cx, open_zip(cx, path));
     assert_int_equal(read.count, written.count);
     for (int i = 0; i < read.count; i++) {
         const Tensor *before = &written.items[i].tensor, *after = &read.items[i].tensor;
@@ -44,7 +44,7 @@ static void reads_what_it_wrote(Context *cx) {
 }
 
 static void reads_compressed_archives(Context *cx) {
-    NamedTensors tensors = read_npz(cx, "models/float64.npz");
+    NamedTensors tensors = read_npz(cx, open_zip(cx, "models/float64.npz"));
     assert_string_equal(tensors.items[1].name, "output_0");
     assert_string_equal(type_text(cx, tensors.items[1].tensor.type), "f64[1,2,3]");
 }

@@ -4,6 +4,8 @@
 #include "base/files.h"
 #include "base/text.h"
 
+#include <string.h>
+
 static OnnxGraph read_graph(Cursor message, int depth);
 
 static const char *read_domain(WireField field) {
@@ -162,7 +164,10 @@ static OnnxFunction read_function(Cursor message) {
 OnnxFile read_onnx_file(Context *cx, const char *path) {
     enum { PRODUCER = 2, GRAPH = 7, OPSET, FUNCTION = 25 };
     Cursor message = {cx, read_file(cx, path), path, 0};
-    OnnxFile file = {.producer = ""};
+    static const char external_key[] = "\x08location"; /* with its length; tensors are read only when used */
+    OnnxFile file = {.producer = "",
+                     .may_have_external_data =
+                         memmem(message.bytes.data, message.bytes.size, external_key, strlen(external_key))};
     bool has_opsets = false;
     for (WireField field; next_wire_field(&message, &field);) {
         if (field.number == PRODUCER) file.producer = wire_string(field);

@@ -82,6 +82,7 @@ typedef struct {
     int64_t opset;
     OnnxGraph graph;
     Vector(OnnxFunction) functions;
+    bool may_have_external_data;
 } OnnxFile;
 
 OnnxFile read_onnx_file(Context *cx, const char *path);

@@ -3,8 +3,8 @@
 #include "base/files.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "data/sources.h"
 #include "formats/npy.h"
-#include "formats/zip.h"
 #include "import/onnx/tensors.h"
 #include "import/problems.h"
 
@@ -38,8 +38,9 @@ static const Tensor *match_arrays(const OnnxInputs *inputs, const NamedTensors *
     for (int i = 0; i < inputs->list.count; i++) {
         by_name[i] = find_array(file, inputs->list.items[i].declared->name);
         by_place[i] = find_array(file, format(cx, "input_%d", i));
-        if (needs_samples(&inputs->list.items[i]))
-            needed++, named += by_name[i].data != NULL, last_needed = i;
+        if (!needs_samples(&inputs->list.items[i])) continue;
+        if (needed < file->count && !*file->items[needed].name) by_place[i] = file->items[needed].tensor;
+        needed++, named += by_name[i].data != NULL, last_needed = i;
     }
     if (needed == 1 && file->count == 1) by_place[last_needed] = file->items[0].tensor;
     return named == needed ? by_name : by_place;
@@ -58,19 +59,16 @@ static const Tensor *match_loose_arrays(const OnnxInputs *inputs, Strings paths)
 }
 
 static void read_samples(OnnxInputs *inputs) {
-    enum { SIGNATURE_BYTES = 16 };
     if (inputs->has_read_samples) return;
     inputs->has_read_samples = true;
     Context *cx = inputs->cx;
     Strings loose = {0};
     for (int i = 0; i < inputs->options->samples.count; i++) {
-        const char *given = inputs->options->samples.items[i];
-        Strings paths = files_under(cx, given);
-        for (int j = 0; j < paths.count; j++) {
-            Bytes start = read_file_start(cx, paths.items[j], SIGNATURE_BYTES);
-            if (looks_like_npy(start)) push(cx, &loose, paths.items[j]);
-            if (!looks_like_zip(start) || (is_folder(given) && !ends_with(paths.items[j], ".npz"))) continue;
-            NamedTensors file = read_npz(cx, paths.items[j]);
+        Sources sources = list_sources(cx, inputs->options->samples.items[i]);
+        for (const Source *source = sources.items; source < sources.items + sources.count; source++) {
+            if (source->kind == SOURCE_NPY) push(cx, &loose, source->path);
+            if (source->kind != SOURCE_ARCHIVE) continue;
+            NamedTensors file = read_archive(cx, source->path);
             push(cx, &inputs->samples, match_arrays(inputs, &file));
         }
     }

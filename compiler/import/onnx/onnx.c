@@ -68,6 +68,7 @@ Model import_onnx(Context *cx, const char *path, const ImportOptions *options) {
     while (!build_graph(&model, &file, &inputs)) continue;
     graph_sweep(model.graph);
     note_doubles(model.graph);
+    model.rests_on_other_files = inputs.has_read_samples || file.may_have_external_data;
     model.description = format(cx, "ONNX model of opset %" PRId64 "%s%s", file.opset,
                                *file.producer ? ", from " : "", file.producer);
     return model;

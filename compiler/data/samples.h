@@ -1,15 +1,18 @@
 /* Data to run a model on, from the files that people have. */
-#ifndef TINE_EXECUTE_SAMPLES_H
-#define TINE_EXECUTE_SAMPLES_H
+#ifndef TINE_DATA_SAMPLES_H
+#define TINE_DATA_SAMPLES_H
 
+#include "data/reading.h"
 #include "ir/graph.h"
 #include "program/timing.h"
 
 /* One call, or for a streamed model one whole signal. */
 typedef struct {
-    Tensor *inputs;   /* of the ports' own types */
-    Tensor *expected; /* the outputs, if the file has them, in its types; else NULL */
-    double seconds;   /* where it starts in its recording, if it is from one; else negative */
+    Tensor *inputs;    /* of the ports' own types */
+    Tensor *expected;  /* the outputs, if the file has them, in its types; else NULL */
+    double seconds;    /* where it starts in its recording, if it is from one; else negative */
+    const char *path;  /* of its file; may be NULL */
+    const char *label; /* from its subfolder or its row of a table; may be NULL */
     Cue cue;
     int64_t recorded; /* its frames that come from a recording; silence fills the rest */
     int64_t heard;    /* the frames of a signal with silence after it, if that is more */
@@ -24,10 +27,10 @@ typedef struct {
 
 typedef struct {
     const Timing *timing; /* lets signals have any length; may be NULL */
-    int raw_rate;         /* of sound without a header; 0 for the usual one */
+    Reading reading;
 } SampleOptions;
 
-/* Reads .npz, .npy and audio files, and folders of them, in order. "-" is sound on standard input. */
+/* Reads files and folders in order, as docs/data.md describes. "-" is sound on standard input. */
 Samples load_samples(const Graph *graph, Strings paths, SampleOptions options);
 /* One call on these tensors. */
 Samples single_sample(const Graph *graph, const Tensor *inputs);

@@ -1,6 +1,6 @@
 /* Sound as a model's inputs and outputs hold it. */
-#ifndef TINE_EXECUTE_RECORDINGS_H
-#define TINE_EXECUTE_RECORDINGS_H
+#ifndef TINE_DATA_RECORDINGS_H
+#define TINE_DATA_RECORDINGS_H
 
 #include "ir/graph.h"
 

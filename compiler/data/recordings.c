@@ -1,4 +1,4 @@
-#include "execute/recordings.h"
+#include "data/recordings.h"
 
 #include "program/timing.h"
 
@@ -35,7 +35,7 @@ FrameLayout input_layout(const Graph *graph, int time_axis, const char *name, in
              "features in an .npz",
              name, channels, ports->items[0].name, type_text(graph->cx, type));
     if (channels > layout.channels)
-        note(graph->cx, "%s has %" PRId64 " channels; the model hears their mean", name, channels);
+        note(graph->cx, "of a recording with %" PRId64 " channels, the model hears the mean", channels);
     return layout;
 }
 
