@@ -24,7 +24,11 @@ if(TINE_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET libzip json-c sndfile libpng libjpeg libxxhash)
+pkg_check_modules(FORMATS IMPORTED_TARGET libzip json-c sndfile libpng libjpeg libxxhash)
+if(NOT FORMATS_FOUND)
+  message(FATAL_ERROR "A library is missing. On Debian: apt-get install libzip-dev libjson-c-dev "
+                      "libsndfile1-dev libpng-dev libjpeg-dev libxxhash-dev")
+endif()
 
 file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS
      runtime/*.h runtime/*.hpp runtime/*.c runtime/*.ld runtime/*.cmake)
@@ -45,7 +49,11 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(tine ${cli_sources})
 target_link_libraries(tine PRIVATE tine_compiler)
 
-include(cmake/install.cmake)
+if(SKBUILD) # a wheel has the program beside the Python package, and nothing else
+  install(TARGETS tine DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  include(packaging/install.cmake)
+endif()
 
 if(TINE_TESTS)
   enable_testing()

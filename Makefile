@@ -5,13 +5,17 @@ MAKEFLAGS += --no-print-directory
 TEST_OPTIONS = -DTINE_TESTS=ON -DTINE_WERROR=ON
 C_FILES = $(shell find $(wildcard bench cli compiler examples runtime tests) -name '*.[ch]' -o -name '*.[ch]pp')
 
-.PHONY: tine demo test sanitize lint format conformance bench peers counts clean
+.PHONY: tine deb demo test sanitize packages lint format conformance bench peers counts clean
 .NOTPARALLEL:
 
 tine:
 	@scripts/setup build
 	cmake -B build
 	cmake --build build --parallel $(JOBS) --target tine
+
+deb: tine
+	@scripts/setup deb
+	cd build && cpack
 
 demo:
 	@scripts/setup demo
@@ -28,6 +32,11 @@ test sanitize:
 	cd $(FOLDER) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 	TINE="$(CURDIR)/$(FOLDER)/tine" .venv/bin/pytest -n 2 tests/cli
 	$(if $(filter test,$@),.venv/bin/python bench/counts.py)
+
+# Installs the committed tree as a wheel and the built one as a .deb, and uses both outside the checkout.
+packages: deb
+	@scripts/setup test
+	.venv/bin/pytest tests/packages
 
 lint:
 	@scripts/setup lint
@@ -51,6 +60,7 @@ format:
 
 conformance: tine
 	@scripts/setup conformance
+	.venv-conformance/bin/pytest tests/conformance/test_modules.py tests/cli/test_manual.py
 	.venv-conformance/bin/python tests/conformance/onnx_nodes.py
 	.venv-conformance/bin/python tests/conformance/opinfo.py
 	.venv-conformance/bin/python tests/conformance/architectures.py

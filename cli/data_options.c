@@ -65,14 +65,12 @@ void take_bgr(Parser *parser, const char *value) {
 }
 
 void take_columns(Parser *parser, const char *value) {
-    Strings columns = {0};
     char *rest = format(parser->cx, "%s", value);
     for (const char *column; (column = strsep(&rest, ","));) {
         if (!*column)
             fail(parser->cx, "--columns takes headings or numbers, as in x,y,z or 2-4, not '%s'", value);
-        push(parser->cx, &columns, column);
+        push(parser->cx, &reading_of(parser)->columns, column);
     }
-    reading_of(parser)->columns = columns;
 }
 
 void take_raw_type(Parser *parser, const char *value) {

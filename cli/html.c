@@ -32,8 +32,8 @@ static const char style[] =
     ".tensor{--colour:var(--tensor)}.scratch{--colour:var(--scratch)}.port{--colour:var(--port)}"
     ".lasting{--colour:var(--lasting)}\n"
     "svg{width:100%;min-width:40rem}svg text{fill:var(--faint);font-size:12px}svg line{stroke:var(--rule)}\n"
-    "rect{fill:var(--colour);fill-opacity:.75;stroke:var(--colour);stroke-width:.6}"
-    "rect:hover{fill-opacity:1;stroke:var(--ink)}\n";
+    "rect{fill:var(--colour);fill-opacity:.75;stroke:var(--ink);stroke-opacity:.5;stroke-width:.6}"
+    "rect:hover{fill-opacity:1;stroke-opacity:1}\n";
 
 const char *escaped(Context *cx, const char *text) {
     Text safe = {.cx = cx};

@@ -33,8 +33,20 @@ static bool is_numeric(const char *cell) {
     return (has_digits && !has_letters) || parse_cell(cell, '.', &number) || parse_cell(cell, ',', &number);
 }
 
+/* As NumPy writes headings. A spreadsheet's #N/A is none. */
+static bool is_comment(const CsvRow *row) {
+    return same_string(row->cells.items[0], "#") || starts_with(row->cells.items[0], "# ");
+}
+
+static void drop_comment_mark(CsvRow *row) {
+    if (row->cells.items[0][1])
+        row->cells.items[0] += strlen("# ");
+    else
+        row->cells.items++, row->cells.count--;
+}
+
 static bool is_data(const CsvRow *row, int width) {
-    if (row->cells.items[0][0] == '#') return false;
+    if (is_comment(row)) return false;
     for (int i = 0; i < (row->cells.count < width ? 1 : width); i++)
         if (is_numeric(csv_cell(row, i))) return true;
     return false;
@@ -59,7 +71,10 @@ static Sheet split_off_headings(Context *cx, CsvRows all, const char *name) {
     if (first > 1)
         note(cx, "%s: the data starts at line %d, below the headings", name, all.items[first].line);
     Sheet sheet = {cx, name, {all.items, first, first}, {all.items + first, all.count - first, 0}, 0};
-    for (int i = first - (first > 0); i < all.count; i++)
+    int widest_from = first - (first > 0 && !is_comment(&all.items[first - 1]));
+    for (int i = 0; i < first; i++)
+        if (is_comment(&all.items[i])) drop_comment_mark(&all.items[i]);
+    for (int i = widest_from; i < all.count; i++)
         sheet.width = (int)max_of(sheet.width, all.items[i].cells.count);
     return sheet;
 }
@@ -87,6 +102,17 @@ static bool numbers_the_rows(const Sheet *sheet, int column) {
     return true;
 }
 
+/* A model does not know its columns' names, so only the user can see that they are in the wrong order. */
+static void note_order(const Sheet *sheet, Columns columns) {
+    enum { SHOWN = 8 };
+    const CsvRow *names = &sheet->headings.items[sheet->headings.count - 1];
+    Text list = {.cx = sheet->cx};
+    for (int i = 0; i < columns.count && i < SHOWN; i++)
+        append(&list, "%s%.20s", i ? ", " : "", csv_cell(names, columns.items[i]));
+    note(sheet->cx, "columns go in as they stand (%s%s); --columns gives another order", list.data,
+         columns.count > SHOWN ? ", ..." : "");
+}
+
 static Columns all_columns(const Sheet *sheet) {
     Columns columns = {0};
     for (int column = 0; column < sheet->width; column++) {
@@ -103,6 +129,7 @@ static Columns all_columns(const Sheet *sheet) {
             push(sheet->cx, &columns, column);
     }
     if (columns.count == 0) fail(sheet->cx, "%s holds labels alone; give it to --labels", sheet->name);
+    if (columns.count > 1 && sheet->headings.count) note_order(sheet, columns);
     return columns;
 }
 

@@ -14,12 +14,12 @@ const char *plain_text(Context *cx, Bytes file, const char *name) {
     return starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
 }
 
-/* Titles may hold anything, so the last line with a digit decides; else the first line. */
+/* Titles may hold anything, so the last line decides. */
 static char guess_separator(const char *text) {
     const char *telling = text;
     for (const char *line = text; *line; line += strspn(line, LINE_ENDS)) {
         size_t length = strcspn(line, LINE_ENDS);
-        if (strcspn(line, "0123456789" LINE_ENDS) < length) telling = line;
+        if (strspn(line, " `") < length) telling = line;
         line += length;
     }
     for (const char *separator = "\t;,"; *separator; separator++) {

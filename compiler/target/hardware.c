@@ -98,6 +98,8 @@ static Hardware parse_board(Context *cx, const char *name, const char *text) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     Reader reader = {.cx = cx, .hardware.flash_bytes = NO_FLASH_LIMIT};
     char *rest = format(cx, "%s", text + (starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0));
+    for (char *end = rest; (end = strchr(end, '\r')); end++)
+        if (end[1] != '\n') *end = '\n';
     for (int number = 1; (reader.line = strsep(&rest, "\n")); number++)
         if (!attempt(cx, read_line, &reader)) fail(cx, "%s:%d: %s", name, number, last_error(cx));
     if (!reader.hardware.target)

@@ -98,3 +98,18 @@ def quantized(tine, verify, graph_file, arrays_file):
         return json.loads(tine("compile", model, "-o", model.with_name("out"), *options, "--json").stdout)
 
     return check
+
+
+@pytest.fixture
+def heard(tine, graph_file):
+    """heard(type, *arguments) runs a model that returns its input, and gives that and the process."""
+
+    def run(input_type, *arguments):
+        model = graph_file(f"input x: {input_type}\noutput y = x\n", "echo")
+        process = tine("run", model, "--target", "portable", "--json", "-i", *arguments)
+        if process.returncode:
+            return None, process
+        [port] = json.loads(process.stdout)["outputs"]
+        return np.array(port["values"], float).reshape(port["shape"]), process
+
+    return run
