@@ -63,11 +63,9 @@ static Value *import_shrink(OnnxCall *call) {
 }
 
 /* From 20 on, a float cannot tell it from x. */
-static Value *plain_softplus(Graph *graph, Value *x) { return softplus(graph, x, 1, 20); }
+Value *onnx_softplus(Graph *graph, Value *x) { return softplus(graph, x, 1, 20); }
 
-static Value *softsign(Graph *graph, Value *x) {
-    return divide(graph, x, plus(graph, absolute(graph, x), 1));
-}
+Value *onnx_softsign(Graph *graph, Value *x) { return divide(graph, x, plus(graph, absolute(graph, x), 1)); }
 
 static Value *hardmax(Graph *graph, Value *x, int axis) {
     Value *best = extreme_position(graph, x, axis, false);
@@ -103,8 +101,8 @@ const OnnxOperator onnx_activations[] = {
     ONNX("SwiGLU", import_swish, .variant = true),
     ONNX("Mish", import_onnx_formula, .formula = mish),
     ONNX("Shrink", import_shrink),
-    ONNX("Softplus", import_onnx_formula, .formula = plain_softplus),
-    ONNX("Softsign", import_onnx_formula, .formula = softsign),
+    ONNX("Softplus", import_onnx_formula, .formula = onnx_softplus),
+    ONNX("Softsign", import_onnx_formula, .formula = onnx_softsign),
     ONNX("Softmax", import_softmax, .op = &op_softmax),
     ONNX("LogSoftmax", import_softmax, .op = &op_log_softmax),
     ONNX("Hardmax", import_softmax),

@@ -32,6 +32,9 @@ extern const OnnxOperator onnx_activations[], onnx_arithmetic[], onnx_attention[
 /* The handler of rows that have only a formula. */
 Value *import_onnx_formula(OnnxCall *call);
 
+Value *onnx_softplus(Graph *graph, Value *x);
+Value *onnx_softsign(Graph *graph, Value *x);
+
 /* NULL if there is none. */
 const OnnxOperator *find_onnx_operator(const char *name);
 

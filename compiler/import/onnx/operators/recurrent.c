@@ -1,5 +1,6 @@
 /* LSTM, GRU and RNN. What the core operators compute goes to them, and any other variant is unrolled. */
 #include "import/indexing.h"
+#include "import/onnx/operators/gate_activations.h"
 #include "import/onnx/operators/operators.h"
 #include "import/recurrent_layers.h"
 #include "ir/evaluate.h"
@@ -7,7 +8,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <strings.h>
 
 enum { X, INPUT_WEIGHTS, HIDDEN_WEIGHTS, BIASES, LENGTHS, INITIAL_HIDDEN, INITIAL_CELL, PEEPHOLES };
 enum { MAX_ACTIVATIONS = 3, MAX_UNROLLED_STEPS = 1024 };
@@ -20,27 +20,14 @@ typedef struct {
     Value *hidden, *cell; /* [batch, cells], as they go from step to step */
     Value *peepholes;     /* [3, cells], of the input, output and forget gates */
     Value *lengths;       /* [batch, 1]; NULL if every sequence is whole */
-    const char *activations[MAX_ACTIVATIONS];
+    GateActivation activations[MAX_ACTIVATIONS];
     float clip;
     bool reverse, resets_first, couples_gates;
 } Direction;
 
-static bool is_named(const char *activation, const char *name) { return strcasecmp(activation, name) == 0; }
-
-static Value *activate(const Direction *direction, int which, Value *x) {
-    Graph *graph = direction->graph;
-    const char *name = direction->activations[which];
-    if (is_named(name, "Relu")) return relu(graph, x);
-    if (is_named(name, "HardSigmoid")) return clamp(graph, plus(graph, times(graph, x, 0.2), 0.5), 0, 1);
-    if (is_named(name, "Softsign")) return divide(graph, x, plus(graph, absolute(graph, x), 1));
-    if (is_named(name, "Sigmoid")) return unary(graph, &op_sigmoid, x);
-    if (is_named(name, "Tanh")) return unary(graph, &op_tanh, x);
-    fail(graph->cx, "Tine does not support the activation %s; use Sigmoid, Tanh or Relu", name);
-}
-
 static Value *open_gate(const Direction *direction, int activation, Value *sum) {
     if (isfinite(direction->clip)) sum = clamp(direction->graph, sum, -direction->clip, direction->clip);
-    return activate(direction, activation, sum);
+    return activate_gate(direction->graph, direction->activations[activation], sum);
 }
 
 static Value *gate_of(const Direction *direction, Value *gates, int axis, int gate) {
@@ -75,7 +62,8 @@ static void step_lstm(Direction *direction, Value *gates) {
     Value *added = multiply(graph, input, open_gate(direction, 1, gate_sum(direction, gates, 2)));
     direction->cell = add(graph, multiply(graph, forget, direction->cell), added);
     Value *output = peeping_gate(direction, gate_sum(direction, gates, 3), 1);
-    direction->hidden = multiply(graph, output, activate(direction, 2, direction->cell));
+    direction->hidden =
+        multiply(graph, output, activate_gate(graph, direction->activations[2], direction->cell));
 }
 
 static void step_gru(Direction *direction, Value *gates) {
@@ -105,6 +93,15 @@ static Value *step(Direction *direction, Value *gates, int64_t time) {
     return keep_or(graph, is_running, direction->hidden, 0);
 }
 
+/* A sequence of no steps ends in zeros, as in ONNX Runtime. The specification leaves it open. */
+static void clear_unused_states(Direction *direction) {
+    Graph *graph = direction->graph;
+    Value *has_run = is_above(graph, direction->lengths, 0);
+    if (is_uniformly(graph->cx, has_run, true)) return;
+    direction->hidden = keep_or(graph, has_run, direction->hidden, 0);
+    if (direction->cell) direction->cell = keep_or(graph, has_run, direction->cell, 0);
+}
+
 static Value *run_unrolled(Direction *direction, Value *x) {
     Graph *graph = direction->graph;
     int64_t steps = size_of(x, 0);
@@ -118,12 +115,13 @@ static Value *run_unrolled(Direction *direction, Value *x) {
         int64_t time = direction->reverse ? steps - 1 - i : i;
         outputs[time] = insert_axis(graph, step(direction, select_index(graph, gates, 0, time), time), 0);
     }
+    if (direction->lengths) clear_unused_states(direction);
     return concat(graph, outputs, (int)steps, 0);
 }
 
 static Value *run_fused(Direction *direction, Value *x) {
     Recurrent attributes = {.reverse = direction->reverse,
-                            .relu = is_named(direction->activations[0], "Relu")};
+                            .relu = direction->activations[0].function == GATE_RELU};
     const Node *node =
         run_recurrent_layer(direction->graph, direction->op, &direction->weights,
                             (RecurrentData){x, direction->hidden, direction->cell}, attributes);
@@ -133,15 +131,14 @@ static Value *run_fused(Direction *direction, Value *x) {
 }
 
 /* The row's variant is its number of activations. */
-static const char *usual_activation(const OnnxCall *call, int which) {
-    return which == 0 && call->row->op != &op_rnn ? "Sigmoid" : "Tanh";
+static GateFunction usual_activation(const OnnxCall *call, int which) {
+    return which == 0 && call->row->op != &op_rnn ? GATE_SIGMOID : GATE_TANH;
 }
 
 static bool has_kernel(const OnnxCall *call, const Direction *direction) {
     for (int i = 0; i < call->row->variant; i++) {
-        const char *name = direction->activations[i];
-        if (!is_named(name, usual_activation(call, i)) &&
-            !(direction->op == &op_rnn && is_named(name, "Relu")))
+        GateFunction function = direction->activations[i].function;
+        if (function != usual_activation(call, i) && !(direction->op == &op_rnn && function == GATE_RELU))
             return false;
     }
     return !direction->peepholes && !direction->lengths && !isfinite(direction->clip) &&
@@ -203,12 +200,8 @@ static Direction read_direction(OnnxCall *call, const Sizes *sizes, int index) {
     if (lengths && !is_uniformly(call->cx, lengths, (double)sizes->steps))
         direction.lengths = reshape(graph, lengths, SHAPE(sizes->batch, 1));
 
-    const OnnxAttribute *named = onnx_attribute(call, "activations", ONNX_STRINGS);
-    int count = call->row->variant;
-    onnx_expect(call, !named || named->strings.count >= sizes->directions * count);
-    for (int i = 0; i < MAX_ACTIVATIONS; i++)
-        direction.activations[i] =
-            named && i < count ? named->strings.items[index * count + i] : usual_activation(call, i);
+    for (int i = 0, count = call->row->variant; i < count; i++)
+        direction.activations[i] = onnx_gate_activation(call, index * count + i, usual_activation(call, i));
 
     if (direction.op == &op_gru) direction.resets_first = !onnx_flag(call, "linear_before_reset", false);
     if (direction.op != &op_lstm) return direction;
