@@ -86,8 +86,12 @@ static Value *import_quantize(OnnxCall *call) {
 static Value *import_dequantize(OnnxCall *call) {
     const OnnxElementType *type = onnx_input_type(call, 0);
     Value *stored = onnx_binding(call, 0).value;
-    onnx_skip(call, "output_dtype"); /* some float */
     Grid grid = stated_grid(call, stored, type);
+    int64_t named = onnx_int(call, "output_dtype", 0);
+    if (call->gives_halves && named && onnx_element_type(call->cx, named)->dtype != F16) {
+        call->gives_halves = false;
+        if (!grid.scale->is_constant) grid.scale = unary(call->graph, &op_to_single, grid.scale);
+    }
     if (is_float(type->dtype))
         return multiply(call->graph, subtract(call->graph, stored, grid.zero_point), grid.scale);
     return dequantize_from_grid(call->graph, stored, &grid);
@@ -144,8 +148,15 @@ static Value *import_quantized_conv(OnnxCall *call) {
                             A);
 }
 
+/* A batch of matrices may have other scales for each, in a shape that broadcasts. */
+static Value *real_matrices(OnnxCall *call, int index, int axis) {
+    Grid grid = read_grid(call, index + 1, element_type(call, index));
+    if (rank_of(grid.scale) < 2 || count_of(grid.scale) == 1) return real_input(call, index, axis);
+    return dequantize_from_grid(call->graph, onnx_binding(call, index).value, &grid);
+}
+
 static Value *import_quantized_matmul(OnnxCall *call) {
-    Value *a = real_input(call, A, -2), *b = real_input(call, B, -1);
+    Value *a = real_matrices(call, A, -2), *b = real_matrices(call, B, -1);
     return quantized_result(call, matrix_product(call->graph, a, b), RESULT_SCALE, A);
 }
 
@@ -179,7 +190,9 @@ static Value *import_quantized_form(OnnxCall *call) {
     if (onnx_flag(call, "channels_last", false)) onnx_refuse(call, "channels_last");
     Values inputs = {0};
     for (int i = 0; i < call->row->variant; i++) push(call->cx, &inputs, real_input(call, 3 * i, 0));
-    Value *y = run_float_form(call, inputs, (int)onnx_size(call, "opset", PLAIN_OPSET, 1));
+    int opset = (int)onnx_size(call, "opset", PLAIN_OPSET, 1);
+    /* QLinearSoftmax takes the last axis by default, whichever opset it names. */
+    Value *y = run_float_form(call, inputs, onnx_has(call, "axis") ? opset : PLAIN_OPSET);
     return quantized_result(call, y, 3 * inputs.count, 0);
 }
 
@@ -215,6 +228,8 @@ static Value *import_dynamic_lstm(OnnxCall *call) {
 
 /* Products with I32 results run in the float kernels, which sum this many products of bytes exactly. */
 enum { EXACT_TERMS = 256 };
+/* With more, a window of 3 by 3 would go to Winograd's method, which rounds. */
+enum { PLAIN_CHANNELS = 15 };
 
 /* Input 0 or 1, less its zero point. */
 static Value *centred_input(OnnxCall *call, int index, int axis) {
@@ -249,6 +264,8 @@ static Value *import_integer_conv(OnnxCall *call) {
     onnx_expect(call, rank_of(x) >= 3 && rank_of(weights) >= 3);
     int64_t depth = size_of(weights, 1), groups = onnx_size(call, "group", 1, 1);
     int64_t channels_at_once = EXACT_TERMS / shape_product(shape_of(weights), 2, rank_of(weights));
+    if (rank_of(weights) == 4 && size_of(weights, 2) == 3 && size_of(weights, 3) == 3)
+        channels_at_once = PLAIN_CHANNELS;
     if (channels_at_once == 0)
         onnx_refuse(call, format(call->cx, "integer windows of over %d taps", EXACT_TERMS));
     x = reshape(graph, x, shape_insert(call->cx, shape_with(shape_of(x), 1, depth), 1, groups));
