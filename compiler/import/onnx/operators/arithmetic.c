@@ -45,18 +45,35 @@ static Value *import_bitwise_not(OnnxCall *call) {
     return onnx_like_first_input(call, with_number(call->graph, &op_xor, onnx_numbers(call, 0), -1));
 }
 
+static Value *raise_in(Graph *graph, DType dtype, Value *base, Value *exponent) {
+    Value *x = cast(graph, base, dtype), *y = cast(graph, exponent, dtype);
+    double number;
+    bool is_one_number = uniform_constant(graph->cx, y, &number) && (dtype == F32 || fabs(number) < 0x1p53);
+    return cast(graph, is_one_number ? power(graph, x, number) : binary(graph, &op_pow, x, y),
+                dtype_of(base));
+}
+
+/* Whole powers of an integer have more digits than a float holds. */
+static Value *raise_integer_to_float(Graph *graph, Value *base, Value *exponent) {
+    Value *is_whole = binary(graph, &op_equal, unary(graph, &op_trunc, exponent), exponent);
+    is_whole = both(graph, is_whole, is_below(graph, absolute(graph, exponent), 0x1p62));
+    Value *exact = raise_in(graph, I64, base, keep_or(graph, is_whole, exponent, 0));
+    if (is_uniformly(graph->cx, is_whole, true)) return exact;
+    return where(graph, is_whole, exact, raise_in(graph, F32, base, exponent));
+}
+
 /* The two may differ in type. The result has the base's. */
 static Value *import_pow(OnnxCall *call) {
     Graph *graph = call->graph;
-    Value *base = onnx_input(call, 0), *exponent = onnx_numbers(call, 1);
-    DType dtype = is_float(dtype_of(base)) || is_float(dtype_of(exponent)) ? F32 : I64;
+    Value *base = onnx_input(call, 0);
+    call->gives_halves = onnx_binding(call, 0).is_half;
+    Value *exponent = call->gives_halves ? onnx_numbers(call, 1) : onnx_widened(call, 1);
     Shape shape = broadcast_shapes(call->cx, shape_of(base), shape_of(exponent));
-    Value *x = cast(graph, base, dtype);
-    double number;
-    Value *y = uniform_constant(call->cx, exponent, &number)
-                   ? power(graph, x, number)
-                   : binary(graph, &op_pow, x, cast(graph, exponent, dtype));
-    return cast(graph, broadcast(graph, y, shape), dtype_of(base));
+    bool has_float_base = is_float(dtype_of(base));
+    Value *y = !has_float_base && is_float(dtype_of(exponent))
+                   ? raise_integer_to_float(graph, base, exponent)
+                   : raise_in(graph, has_float_base ? F32 : I64, base, exponent);
+    return broadcast(graph, y, shape);
 }
 
 /* Until opset 11, the bounds were attributes. */

@@ -16,12 +16,27 @@ static Value *import_constant_of_shape(OnnxCall *call) {
     return NULL;
 }
 
+/* Integers are divided as such, since a double drops the last digits of large ones. */
+static double range_count(OnnxCall *call) {
+    if (is_float(dtype_of(onnx_input(call, 0)))) {
+        double distance = onnx_known_real(call, 1, NAN) - onnx_known_real(call, 0, NAN);
+        return ceil(distance / onnx_known_real(call, 2, NAN));
+    }
+    onnx_expect(call, onnx_has_input(call, 1));
+    int64_t start = onnx_known_integer(call, 0, 0), limit = onnx_known_integer(call, 1, 0);
+    int64_t step = onnx_known_integer(call, 2, 0);
+    onnx_expect(call, step != 0);
+    if (step > 0 ? limit <= start : limit >= start) return 0;
+    uint64_t distance = (uint64_t)max_of(start, limit) - (uint64_t)min_of(start, limit);
+    uint64_t count = (distance - 1) / (step > 0 ? (uint64_t)step : -(uint64_t)step) + 1;
+    return (double)count;
+}
+
 static Value *import_range(OnnxCall *call) {
     Graph *graph = call->graph;
     onnx_skip(call, "stash_type"); /* everything is F32 here */
     Value *start = flatten(graph, onnx_input(call, 0)), *step = flatten(graph, onnx_input(call, 2));
-    double distance = onnx_known_real(call, 1, NAN) - onnx_known_real(call, 0, NAN);
-    double count = ceil(distance / onnx_known_real(call, 2, NAN));
+    double count = range_count(call);
     onnx_expect(call, count <= MAX_ELEMENTS);
     Value *positions = cast(graph, iota(graph, (int64_t)fmax(count, 0)), dtype_of(start));
     return add(graph, start, multiply(graph, positions, step));
@@ -58,8 +73,10 @@ static Value *import_trilu(OnnxCall *call) {
 }
 
 static Pad pad_amounts(OnnxCall *call, int rank) {
-    Shape axes = onnx_axes_or_all(call, onnx_known_integers(call, 3), rank);
+    Shape axes = onnx_has_input(call, 3) ? onnx_resolve_axes(call, onnx_known_integers(call, 3), rank)
+                                         : identity_order(rank);
     OnnxIntegers amounts = onnx_ints_or_input(call, "pads", 1);
+    if (axes.rank == 0 && amounts.count > 0) axes = identity_order(rank); /* empty in place of left out */
     onnx_expect(call, amounts.count == 2 * axes.rank);
     Pad padding = {.before.rank = rank, .after.rank = rank};
     for (int i = 0; i < amounts.count; i++) {
@@ -83,6 +100,15 @@ static Value *pad_with_number(OnnxCall *call, Value *x, Pad padding) {
     return where(graph, is_inside, padded, reshape(graph, given, (Shape){0}));
 }
 
+/* Wrapped padding may go round its axis more than once. */
+static Value *extend_axis(Graph *graph, Value *x, int axis, int64_t before, int64_t after, PadMode mode) {
+    int64_t size = size_of(x, axis);
+    if (mode != PAD_CIRCULAR || size == 0 || max_of(before, after) <= size)
+        return pad_axis(graph, x, axis, before, after, mode);
+    Value *positions = plus(graph, iota(graph, before + size + after), (double)-before);
+    return take(graph, x, with_number(graph, &op_remainder, positions, (double)size), axis);
+}
+
 static Value *import_pad(OnnxCall *call) {
     static const char *const modes[] = {[PAD_ZEROS] = "constant",
                                         [PAD_REFLECT] = "reflect",
@@ -99,7 +125,7 @@ static Value *import_pad(OnnxCall *call) {
         int64_t before = padding.before.dims[axis], after = padding.after.dims[axis];
         x = pad_axis(call->graph, x, axis, min_of(before, 0), min_of(after, 0), PAD_ZEROS);
         if (before > 0 || after > 0)
-            x = pad_axis(call->graph, x, axis, max_of(before, 0), max_of(after, 0), mode);
+            x = extend_axis(call->graph, x, axis, max_of(before, 0), max_of(after, 0), mode);
     }
     return x;
 }

@@ -12,6 +12,11 @@ Value *onnx_numbers(OnnxCall *call, int index) {
     return binding.borrowed_type ? binding.value : onnx_input(call, index);
 }
 
+Value *onnx_widened(OnnxCall *call, int index) {
+    Value *x = onnx_numbers(call, index);
+    return onnx_binding(call, index).is_half && !x->is_constant ? unary(call->graph, &op_to_single, x) : x;
+}
+
 /* ONNX leaves a float that is out of range undefined. Here, as in its reference, that gives 0. */
 static Value *wrap_integers(Graph *graph, Value *x, const OnnxElementType *type) {
     double range = ldexp(1, type->bits), least = type->is_signed ? -range / 2 : 0;

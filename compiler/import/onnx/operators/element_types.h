@@ -7,6 +7,9 @@
 /* An input that may be of such a type. */
 Value *onnx_numbers(OnnxCall *call, int index);
 
+/* The same, for a node that computes in float32 even if this input is of halves. */
+Value *onnx_widened(OnnxCall *call, int index);
+
 const OnnxElementType *onnx_input_type(OnnxCall *call, int index);
 
 /* For a handler to return. Integers wrap round, and small floats are rounded. */

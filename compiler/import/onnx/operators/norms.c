@@ -2,6 +2,7 @@
 #include "import/onnx/operators/operators.h"
 
 #include "import/indexing.h"
+#include "import/onnx/operators/element_types.h"
 #include "import/pooling.h"
 #include "import/statistics.h"
 #include "ops/normalize.h"
@@ -38,8 +39,9 @@ static Value *import_layer_norm(OnnxCall *call) {
     Value *y = norm(graph, call->row->op, merge_axes(graph, x, first, rank_of(x)), gain, bias, epsilon);
     onnx_give(call, apply_affine(graph, reshape(graph, y, shape_of(x)), rest));
     int64_t axes = all_axes(rank_of(x)) & ~all_axes(first);
-    onnx_give(call, total(graph, &op_mean, x, axes));
-    return reciprocal_deviation(graph, variance(graph, x, axes, 0), epsilon);
+    Value *wide = onnx_widened(call, 0); /* the statistics of halves are float32 */
+    onnx_give(call, total(graph, &op_mean, wide, axes));
+    return reciprocal_deviation(graph, variance(graph, wide, axes, 0), epsilon);
 }
 
 static Value *channel_input(OnnxCall *call) {
@@ -65,11 +67,13 @@ static Affine learned_affine(OnnxCall *call, const Value *x) {
 static Value *import_batch_norm(OnnxCall *call) {
     if (onnx_flag(call, "training_mode", false) || onnx_wants_output(call, 1)) onnx_refuse(call, "training");
     if (!onnx_flag(call, "spatial", true)) onnx_refuse(call, "statistics for each pixel");
-    onnx_skip(call, "momentum"); /* only for training */
-    Value *x = channel_input(call), *means = per_channel(call, 3, x), *variances = per_channel(call, 4, x);
-    return apply_affine(
-        call->graph, x,
-        standardising_affine(call->graph, means, variances, epsilon_of(call), learned_affine(call, x)));
+    onnx_skip(call, "momentum");        /* only for training */
+    Value *given = onnx_input(call, 0); /* a list has one channel */
+    Value *x = rank_of(given) == 1 ? insert_axis(call->graph, given, 1) : channel_input(call);
+    Value *means = per_channel(call, 3, x), *variances = per_channel(call, 4, x);
+    Affine affine =
+        standardising_affine(call->graph, means, variances, epsilon_of(call), learned_affine(call, x));
+    return reshape(call->graph, apply_affine(call->graph, x, affine), shape_of(given));
 }
 
 /* The variant makes each channel a group. */
