@@ -88,7 +88,9 @@ static Value *import_mel_weights(OnnxCall *call) {
     int64_t bands = length_input(call, 0, 0), length = length_input(call, 1, 0),
             rate = length_input(call, 2, 0);
     double low = onnx_known_real(call, 3, NAN), high = onnx_known_real(call, 4, NAN);
-    onnx_expect(call, 0 <= low && low <= high && high <= (double)rate / 2);
+    onnx_expect(call, 0 <= low && low <= high);
+    if (high > (double)rate / 2)
+        fail(call->cx, "its upper edge lies above half the sample rate; lower it to %g Hz", (double)rate / 2);
     double spacing = (to_mel(high) - to_mel(low)) / (double)(bands + 2);
     Tensor weights = new_tensor(call->cx, plain_type(F32, SHAPE(length / 2 + 1, bands)));
     for (int64_t band = 0; band < bands; band++) {

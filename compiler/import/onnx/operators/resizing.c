@@ -67,8 +67,9 @@ static float old_coordinate(Transform transform, const AxisChange *change, int64
 }
 
 static double nearest_pixel(Rounding rounding, double x, float scale) {
-    if (rounding == PREFER_FLOOR) return ceil(x - 0.5);
-    if (rounding == PREFER_CEIL) return floor(x + 0.5);
+    const double slack = 1e-6; /* a tie that the float coordinate just misses is still one */
+    if (rounding == PREFER_FLOOR) return ceil(x - 0.5 - slack);
+    if (rounding == PREFER_CEIL) return floor(x + 0.5 + slack);
     return rounding == CEIL || (rounding == CEIL_IF_SHRINKING && scale < 1) ? ceil(x) : floor(x);
 }
 
@@ -183,6 +184,7 @@ static Value *import_grid_sample(OnnxCall *call) {
     sampling.outside = (Outside)onnx_choice(call, "padding_mode", paddings);
     sampling.align_corners = onnx_flag(call, "align_corners", false);
     Value *image = onnx_input(call, 0);
+    if (!is_float(dtype_of(image))) fail(call->cx, "Tine samples only floats; cast the image to float first");
     return grid_sample(call->graph, image, onnx_input(call, 1), sampling);
 }
 

@@ -80,8 +80,9 @@ static Value *import_squeeze(OnnxCall *call) {
     Value *x = onnx_input(call, 0);
     Shape axes = onnx_resolve_axes(call, onnx_ints_or_input(call, "axes", 1), rank_of(x)),
           shape = shape_of(x);
+    bool names_axes = axes.rank > 0 || onnx_has_input(call, 1); /* an empty input names none */
     for (int axis = rank_of(x) - 1; axis >= 0; axis--) {
-        if (axes.rank ? !is_listed(axes, axis) : size_of(x, axis) != 1) continue;
+        if (names_axes ? !is_listed(axes, axis) : size_of(x, axis) != 1) continue;
         onnx_expect(call, size_of(x, axis) == 1);
         shape = shape_remove(shape, axis);
     }
