@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(tine VERSION 0.1.0 LANGUAGES C)
 
 option(TINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TINE_FUZZ "With TINE_SANITIZE, TINE_TESTS and clang: build the fuzzer" OFF)
 option(TINE_WERROR "Treat warnings as errors" OFF)
 option(TINE_TESTS "Build the tests" OFF)
 
@@ -21,6 +22,9 @@ if(TINE_SANITIZE)
   add_compile_options(-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
   add_compile_definitions(TINE_SANITIZE)
+endif()
+if(TINE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -5,7 +5,7 @@ MAKEFLAGS += --no-print-directory
 TEST_OPTIONS = -DTINE_TESTS=ON -DTINE_WERROR=ON
 C_FILES = $(shell find $(wildcard bench cli compiler examples runtime tests) -name '*.[ch]' -o -name '*.[ch]pp')
 
-.PHONY: tine deb demo test sanitize packages lint format conformance bench peers counts clean
+.PHONY: tine deb demo test sanitize packages lint format fuzz conformance bench peers counts clean
 .NOTPARALLEL:
 
 tine:
@@ -58,6 +58,12 @@ format:
 	.venv/bin/ruff check --select I --fix
 	.venv/bin/ruff format
 
+fuzz: tine
+	@scripts/setup fuzz
+	cmake -B build-fuzz -DCMAKE_C_COMPILER=clang-19 -DTINE_TESTS=ON -DTINE_SANITIZE=ON -DTINE_FUZZ=ON
+	cmake --build build-fuzz --parallel $(JOBS) --target fuzz
+	.venv/bin/python tests/fuzz/run.py
+
 conformance: tine
 	@scripts/setup conformance
 	.venv-conformance/bin/pytest tests/conformance/test_modules.py tests/cli/test_manual.py
@@ -92,4 +98,4 @@ counts: tine
 	.venv/bin/python bench/counts.py --record $(if $(MLPERF),--mlperf "$(MLPERF)")
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-fuzz

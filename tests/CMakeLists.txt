@@ -14,5 +14,6 @@ target_include_directories(tine_device PUBLIC ../runtime ../runtime/device)
 target_link_libraries(allocator_test PRIVATE tine_device)
 target_link_libraries(link_test PRIVATE tine_device)
 
+add_subdirectory(fuzz)
 add_subdirectory(vector_math)
 add_subdirectory(kernels)

@@ -1,10 +1,10 @@
 /* JSON, through json-c. */
 #include "formats/json.h"
 
+#include "base/bounds.h"
 #include "base/text.h"
 
 #include <json-c/json.h>
-#include <limits.h>
 #include <math.h>
 
 enum { MAX_DEPTH = 256 };
@@ -12,7 +12,9 @@ enum { MAX_DEPTH = 256 };
 static void free_document(void *root) { json_object_put(root); }
 
 Json parse_json(Context *cx, Bytes bytes, const char *document) {
-    if (bytes.size > INT_MAX) fail(cx, "%s is damaged: it holds over 2 GB of JSON; save it again", document);
+    if (bytes.size > MAX_JSON_BYTES)
+        fail(cx, "%s holds over %d MB of JSON; export loops as layers or as state, or split the model",
+             document, MAX_JSON_BYTES >> 20);
     json_tokener *parser = json_tokener_new_ex(MAX_DEPTH);
     if (!parser) fail(cx, "out of memory while reading %s", document);
     json_object *root = json_tokener_parse_ex(parser, (const char *)bytes.data, (int)bytes.size);

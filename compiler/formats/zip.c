@@ -1,6 +1,7 @@
 /* Zip archives, through libzip. */
 #include "formats/zip.h"
 
+#include "base/bounds.h"
 #include "base/files.h"
 #include "base/text.h"
 
@@ -24,8 +25,19 @@ static _Noreturn void fail_damaged(Context *cx, const char *label, const char *d
 static void discard_archive(void *archive) { zip_discard(archive); }
 static void free_source(void *source) { zip_source_free(source); }
 
+/* No entry is read beyond the size that it states. */
+static void check_inflation(Context *cx, zip_t *archive, size_t stored, const char *label) {
+    double inflated = 0;
+    zip_stat_t status;
+    for (zip_int64_t i = zip_get_num_entries(archive, 0); i-- > 0;)
+        if (zip_stat_index(archive, (zip_uint64_t)i, 0, &status) == 0) inflated += (double)status.size;
+    if (inflated > MAX_INFLATED_BYTES && inflated > (double)stored * MAX_INFLATION)
+        fail(cx, "%s would inflate to %.0f MB, over %d times its size; if it is sound, save it uncompressed",
+             label, inflated / (1 << 20), MAX_INFLATION);
+}
+
 /* The archive takes the source over. */
-static Zip *open_source(Context *cx, zip_source_t *source, const char *label) {
+static Zip *open_source(Context *cx, zip_source_t *source, size_t size, const char *label) {
     if (!source) fail(cx, "out of memory while opening %s", label);
     zip_t *archive = zip_open_from_source(source, ZIP_RDONLY, NULL);
     if (!archive) {
@@ -33,6 +45,7 @@ static Zip *open_source(Context *cx, zip_source_t *source, const char *label) {
         fail_damaged(cx, label, "its list of contents cannot be read");
     }
     defer(cx, discard_archive, archive);
+    check_inflation(cx, archive, size, label);
     return duplicate(cx, &(Zip){cx, label, archive}, 1, sizeof(Zip));
 }
 
@@ -40,12 +53,13 @@ Zip *open_zip(Context *cx, const char *path) {
     Bytes start = read_file_start(cx, path, 4);
     if (start.size == 0) fail(cx, "%s is empty; copy or save it again", path);
     if (!looks_like_zip(start)) fail(cx, "%s is not a zip archive; check the file's name", path);
-    return open_source(cx, zip_source_file_create(path, 0, -1, NULL), path);
+    size_t size = file_size(cx, path);
+    return open_source(cx, zip_source_file_create(path, 0, -1, NULL), size, path);
 }
 
 Zip *open_zip_bytes(Context *cx, Bytes bytes, const char *name) {
     if (!looks_like_zip(bytes)) fail_damaged(cx, name, "it is not a zip archive");
-    return open_source(cx, zip_source_buffer_create(bytes.data, bytes.size, 0, NULL), name);
+    return open_source(cx, zip_source_buffer_create(bytes.data, bytes.size, 0, NULL), bytes.size, name);
 }
 
 void close_zip(Zip *zip) { finish_early(zip->cx, zip->archive); }

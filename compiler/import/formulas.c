@@ -100,7 +100,8 @@ Value *area_sine(Graph *graph, Value *x) {
 }
 
 Value *area_cosine(Graph *graph, Value *x) {
-    return logarithm(graph, add(graph, x, square_root(graph, square_less_one(graph, x))));
+    Value *above = square_root(graph, plus(graph, x, 1)), *below = square_root(graph, plus(graph, x, -1));
+    return logarithm(graph, add(graph, x, multiply(graph, above, below)));
 }
 
 Value *cardinal_sine(Graph *graph, Value *x) {

@@ -1,6 +1,9 @@
 #include "ir/evaluate.h"
 
+#include "base/bounds.h"
+
 #include <assert.h>
+#include <math.h>
 
 static bool computes_on_halves(const Node *node) {
     bool has_halves = dtype_of(node->outputs[0]) == F16;
@@ -40,6 +43,19 @@ static Value *first_uncomputed_input(const Node *node) {
     return NULL;
 }
 
+void add_folding_cost(Context *cx, FoldingCost *cost, const Node *node) {
+    double made = (double)count_of(node->outputs[0]), read = 0;
+    for (int i = 0; i < node->input_count; i++)
+        read += node->inputs[i] ? (double)count_of(node->inputs[i]) : 0;
+    cost->terms += made * (node->op->terms ? node->op->terms(node) : 1);
+    cost->growth += fmax(made - read, 0);
+    if (cost->terms > MAX_FOLDING_TERMS || cost->growth > MAX_FOLDING_GROWTH)
+        fail(cx,
+             "the model's constants take too long to compute, or grow too large (%s to %s); compute them "
+             "before export",
+             node->op->name, shape_text(cx, shape_of(node->outputs[0])));
+}
+
 static void compute_constant(Context *cx, const Node *node) {
     Tensor *inputs = NEW_ARRAY(cx, Tensor, node->input_count), outputs[MAX_OUTPUTS];
     for (int i = 0; i < node->input_count; i++)
@@ -51,12 +67,15 @@ static void compute_constant(Context *cx, const Node *node) {
 Tensor constant_tensor(Context *cx, Value *value) {
     assert(value->is_constant);
     Values pending = {0};
+    FoldingCost cost = {0};
     if (!value->data) push(cx, &pending, value);
+    if (!value->data) add_folding_cost(cx, &cost, value->producer);
     while (pending.count) {
         const Node *node = pending.items[pending.count - 1]->producer;
         Value *input = first_uncomputed_input(node);
         if (input) {
             push(cx, &pending, input);
+            add_folding_cost(cx, &cost, input->producer);
         } else {
             compute_constant(cx, node);
             pending.count--;

@@ -35,4 +35,11 @@ Evaluator new_evaluator(Graph *graph);
 /* One call of the model. Returns a new tensor per output, and advances the state. */
 Tensor *evaluate_graph(Evaluator *evaluator, const Tensor *inputs);
 
+typedef struct {
+    double terms, growth;
+} FoldingCost;
+
+/* Counts a constant node before it is computed, and fails once the sum is beyond the limits. */
+void add_folding_cost(Context *cx, FoldingCost *cost, const Node *node);
+
 #endif

@@ -1,5 +1,7 @@
 #include "ir/graph.h"
 
+#include "base/bounds.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -95,6 +97,9 @@ static void set_inputs(Context *cx, Node *node, Value *const *inputs, int count)
 Node *add_node(Graph *graph, const Operator *op, Value *const *inputs, int input_count,
                const void *attributes) {
     Context *cx = graph->cx;
+    if (graph->nodes.count >= MAX_NODES)
+        fail(cx, "the model has more than %d nodes; export loops as layers or as state, or split it",
+             MAX_NODES);
     Node *node = NEW(cx, Node);
     *node = (Node){.op = op, .origin = graph->origin, .output_count = 1 + op->extra_outputs};
     node->attributes = duplicate(cx, attributes, 1, op->attributes_size);

@@ -101,6 +101,8 @@ typedef struct Operator {
     /* The plainest possible computation, into zeroed outputs. It shares no code with the kernels.
      * Unless it only moves elements, it sees F16 tensors as F32. */
     void (*evaluate)(Context *cx, const Node *node, const Tensor *inputs, Tensor *outputs);
+    /* How many terms that takes for each element of the result; NULL if a few. */
+    double (*terms)(const Node *node);
     void (*lower)(Lowering *lowering, const Node *node);
     /* If the result contains an input unchanged: where, so that its producer can write it there. */
     bool (*locate)(const Node *node, int input, const View *result, View *part);

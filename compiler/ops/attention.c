@@ -155,6 +155,12 @@ static void lower_attention(Lowering *lowering, const Node *node) {
     set_float_field(lowering, step, "scale", attributes->scale);
 }
 
+static double key_terms(const Node *node) {
+    return (double)size_of(node->inputs[ATTENTION_KEY], -2) *
+           (1 + (double)size_of(node->inputs[ATTENTION_KEY], -1) /
+                    (double)max_of(size_of(node->outputs[0], -1), 1));
+}
+
 const Operator op_attention = {
     .name = "attention",
     ATTRIBUTES(Attention, ATTRIBUTE(Attention, scale, FLOAT), ATTRIBUTE(Attention, causal, BOOL)),
@@ -162,6 +168,7 @@ const Operator op_attention = {
     .max_inputs = ATTENTION_INPUT_COUNT,
     .infer = infer_attention,
     .evaluate = evaluate_attention,
+    .terms = key_terms,
     .lower = lower_attention,
     .half_use = HALF_ALWAYS,
     .integer_use = INTEGER_ALWAYS,

@@ -195,7 +195,10 @@ static Value *margin(Graph *graph, Value *x, int axis, int64_t count, PadMode mo
         return broadcast(graph, narrow(graph, x, axis, at_start ? 0 : size - 1, 1),
                          shape_with(shape_of(x), axis, count));
     if (count > (mode == PAD_REFLECT ? size - 1 : size))
-        fail(graph->cx, "padding of %" PRId64 " is too much for an axis of size %" PRId64, count, size);
+        fail(graph->cx,
+             "padding of %" PRId64 " is too much for an axis of size %" PRId64
+             "; pad less, or with a constant",
+             count, size);
     if (mode == PAD_REFLECT) return slice(graph, x, (Slice){axis, at_start ? count : size - 2, count, -1});
     return narrow(graph, x, axis, at_start ? size - count : 0, count);
 }

@@ -102,9 +102,11 @@ static void lower_fourier(Lowering *lowering, const Node *node) {
     set_field(lowering, step, "is_inverse", is_inverse(node));
 }
 
+static double fourier_terms(const Node *node) { return (double)length_of(node); }
+
 #define FOURIER(operator_name, inputs)                                                             \
     .name = (operator_name), .required_inputs = 1, .max_inputs = (inputs), .infer = infer_fourier, \
-    .evaluate = evaluate_fourier, .lower = lower_fourier
+    .evaluate = evaluate_fourier, .terms = fourier_terms, .lower = lower_fourier
 
 const Operator op_fft = {FOURIER("fft", 1), ATTRIBUTES(ComplexFft, ATTRIBUTE(ComplexFft, inverse, BOOL))};
 const Operator op_rfft = {FOURIER("rfft", RFFT_INPUT_COUNT)};

@@ -103,12 +103,16 @@ static void infer_linear(Context *cx, Node *node) {
 
 static const Linear unclamped = {.groups = 1, .low = -INFINITY, .high = INFINITY};
 
+static double filter_terms(const Node *node) {
+    return (double)shape_product(shape_of(node->inputs[1]), 1, rank_of(node->inputs[1]));
+}
+
 #define LINEAR_OPERATOR(operator_name, ...)                                                                \
     .name = (operator_name),                                                                               \
     ATTRIBUTES(Linear, __VA_ARGS__ ATTRIBUTE(Linear, low, FLOAT), ATTRIBUTE(Linear, high, FLOAT),          \
                ATTRIBUTE(Linear, output, ENCODING), ATTRIBUTE(Linear, activation, OPERATOR)),              \
     .defaults = &unclamped, .required_inputs = 2, .max_inputs = LINEAR_INPUT_COUNT, .infer = infer_linear, \
-    .evaluate = evaluate_linear, .lower = lower_linear, .half_use = HALF_ALWAYS,                           \
+    .evaluate = evaluate_linear, .terms = filter_terms, .lower = lower_linear, .half_use = HALF_ALWAYS,    \
     .integer_use = INTEGER_ALWAYS, .has_weights = true, .quantize = quantize_linear
 
 const Operator op_conv = {

@@ -114,12 +114,15 @@ static Value *quantize_matmul(Graph *graph, const Node *node, const IntegerReque
     return APPLY(graph, &op_integer_matmul, &(IntegerMatmul){request->outputs[0]}, operands[0], operands[1]);
 }
 
+static double depth_terms(const Node *node) { return (double)size_of(node->inputs[0], -1); }
+
 const Operator op_matmul = {
     .name = "matmul",
     .required_inputs = 2,
     .max_inputs = 2,
     .infer = infer_matmul,
     .evaluate = evaluate_matmul,
+    .terms = depth_terms,
     .lower = lower_matmul,
     .half_use = HALF_ALWAYS,
     .integer_use = INTEGER_ALWAYS,

@@ -97,10 +97,15 @@ static Value *quantize_pool(Graph *graph, const Node *node, const IntegerRequest
                                                : NULL;
 }
 
-#define POOL_OPERATOR(operator_name)                                                                 \
-    .name = (operator_name), ATTRIBUTES(Pool, ATTRIBUTE(Pool, size, INTS), WINDOW_ATTRIBUTES(Pool)), \
-    .required_inputs = 1, .max_inputs = 1, .infer = infer_pool, .evaluate = evaluate_pool,           \
-    .lower = lower_pool, .half_use = HALF_FOLLOWS, .integer_use = INTEGER_SAME_SCALE,                \
+static double window_terms(const Node *node) {
+    Shape size = ((const Pool *)node->attributes)->size;
+    return (double)size.dims[0] * (size.rank > 1 ? (double)size.dims[1] : 1);
+}
+
+#define POOL_OPERATOR(operator_name)                                                                         \
+    .name = (operator_name), ATTRIBUTES(Pool, ATTRIBUTE(Pool, size, INTS), WINDOW_ATTRIBUTES(Pool)),         \
+    .required_inputs = 1, .max_inputs = 1, .infer = infer_pool, .evaluate = evaluate_pool,                   \
+    .terms = window_terms, .lower = lower_pool, .half_use = HALF_FOLLOWS, .integer_use = INTEGER_SAME_SCALE, \
     .quantize = quantize_pool
 
 const Operator op_max_pool = {POOL_OPERATOR("max_pool")};

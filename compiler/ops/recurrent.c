@@ -201,13 +201,15 @@ static float peak_of_cell(Context *cx, const Node *node, const Tensor *inputs) {
     return peak;
 }
 
-#define RECURRENT(operator_name)                                                                 \
-    .name = (operator_name),                                                                     \
-    ATTRIBUTES(Recurrent, ATTRIBUTE(Recurrent, reverse, BOOL), ATTRIBUTE(Recurrent, relu, BOOL), \
-               ATTRIBUTE(Recurrent, cell_clip, FLOAT), ATTRIBUTE(Recurrent, shares, ENCODING)),  \
-    .required_inputs = 3, .max_inputs = RECURRENT_INPUT_COUNT, .infer = infer_recurrent,         \
-    .evaluate = evaluate_recurrent, .lower = lower_recurrent, .half_use = HALF_ALWAYS,           \
-    .integer_use = INTEGER_ALWAYS, .has_weights = true,                                          \
+static double gate_terms(const Node *node) { return (double)size_of(node->inputs[RECURRENT_WEIGHTS], 0); }
+
+#define RECURRENT(operator_name)                                                                            \
+    .name = (operator_name),                                                                                \
+    ATTRIBUTES(Recurrent, ATTRIBUTE(Recurrent, reverse, BOOL), ATTRIBUTE(Recurrent, relu, BOOL),            \
+               ATTRIBUTE(Recurrent, cell_clip, FLOAT), ATTRIBUTE(Recurrent, shares, ENCODING)),             \
+    .required_inputs = 3, .max_inputs = RECURRENT_INPUT_COUNT, .infer = infer_recurrent,                    \
+    .evaluate = evaluate_recurrent, .terms = gate_terms, .lower = lower_recurrent, .half_use = HALF_ALWAYS, \
+    .integer_use = INTEGER_ALWAYS, .has_weights = true,                                                     \
     .wide_inputs = 1U << RECURRENT_GATES | 1U << RECURRENT_CELL, .quantize = quantize_recurrent
 
 const Operator op_lstm = {RECURRENT("lstm"), .extra_outputs = 1, .wide_outputs = 1U << 1,

@@ -85,7 +85,21 @@ static Value *merge_constant_transposes(Graph *graph, Node *node, void *data) {
     return node->op == &op_transpose && node->outputs[0]->is_constant ? merge_transposes(graph, node) : NULL;
 }
 
+/* So that a refusal comes before any of the work. A broadcast counts where something computes with it. */
+static void check_cost(const Graph *graph) {
+    FoldingCost cost = {0};
+    for (int i = 0; i < graph->nodes.count; i++) {
+        const Node *node = graph->nodes.items[i];
+        if (!node->outputs[0]->is_constant || node->outputs[0]->data || node->op == &op_broadcast) continue;
+        add_folding_cost(graph->cx, &cost, node);
+        for (int j = 0; j < node->input_count; j++)
+            if (made_by(node->inputs[j], &op_broadcast))
+                add_folding_cost(graph->cx, &cost, node->inputs[j]->producer);
+    }
+}
+
 void fold_constants(Graph *graph) {
+    check_cost(graph);
     sweep(graph, merge_constant_transposes, NULL);
     size_t count = (size_t)graph->value_count;
     Value **compact = NEW_ARRAY(graph->cx, Value *, count);

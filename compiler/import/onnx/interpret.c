@@ -1,6 +1,7 @@
 /* Finds each node's handler, and follows branches and calls of the file's own functions. */
 #include "import/onnx/interpret.h"
 
+#include "base/bounds.h"
 #include "base/table.h"
 #include "import/handover.h"
 #include "import/onnx/custom.h"
@@ -19,6 +20,7 @@ typedef struct {
     Table functions;
     OnnxOutcome outcome;
     int steps;
+    int64_t inlined_nodes;
 } Interpreter;
 
 typedef struct {
@@ -98,6 +100,8 @@ static Scope inner_scope(const Scope *outer) {
 static void run_body(Step *step, Scope *inner, const OnnxGraph *body) {
     OnnxCall *call = &step->call;
     Origin origin = call->graph->origin;
+    if ((inner->interpreter->inlined_nodes += body->nodes.count + 1) > MAX_NODES)
+        fail(call->cx, "its functions expand to more than %d nodes; split the model", MAX_NODES);
     run_nodes(inner, body);
     call->graph->origin = origin;
     for (int i = 0; i < body->outputs.count && i < call->output_names.count; i++) {
