@@ -3,6 +3,8 @@
 #include "base/arithmetic.h"
 #include "base/text.h"
 #include "import/tflite/builtin_names.h"
+#include "import/tflite/old_weights.h"
+#include "import/tflite/options.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,7 +14,7 @@
 enum { MODEL_VERSION, MODEL_CODES, MODEL_SUBGRAPHS, MODEL_BUFFERS = 4, MODEL_SIGNATURES = 7 };
 enum { CODE_OLD_BUILTIN, CODE_CUSTOM, CODE_BUILTIN = 3 };
 enum { SUBGRAPH_TENSORS, SUBGRAPH_INPUTS, SUBGRAPH_OUTPUTS, SUBGRAPH_OPERATORS };
-enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
+enum { BUFFER_DATA, BUFFER_OFFSET };
 enum { SCALES = 2, ZERO_POINTS, QUANTIZATION_KIND, SCALE_AXIS = 6 };
 enum { SIGNATURE_INPUTS, SIGNATURE_OUTPUTS, SIGNATURE_KEY, SIGNATURE_SUBGRAPH = 4 };
 enum { PORT_NAME, PORT_TENSOR };
@@ -31,9 +33,11 @@ enum {
     OPERATOR_CODE,
     OPERATOR_INPUTS,
     OPERATOR_OUTPUTS,
-    OPERATOR_OPTIONS = 4,
+    OPERATOR_OPTIONS_KIND,
+    OPERATOR_OPTIONS,
     OPERATOR_CUSTOM_OPTIONS,
-    OPERATOR_INTERMEDIATES = 8
+    OPERATOR_INTERMEDIATES = 8,
+    OPERATOR_CUSTOM_OFFSET
 };
 
 enum { SCHEMA_VERSION = 3, CUSTOM_OPERATOR = 32 };
@@ -80,13 +84,16 @@ static void read_shape(const Reader *reader, FlatTable table, FileTensor *tensor
     tensor->type.shape = shape;
 }
 
-/* Files beyond 2 GB keep their buffers behind the tables. */
+/* Files beyond 2 GB keep their bytes behind the tables. The size follows the offset. */
+static Bytes read_bytes(FlatTable table, int field, int offset_field) {
+    uint64_t offset = (uint64_t)flat_integer(table, offset_field, 8, 0);
+    if (offset > 1) return flat_range(table, offset, (uint64_t)flat_integer(table, offset_field + 1, 8, 0));
+    return flat_bytes(flat_vector(table, field, 1));
+}
+
 static Bytes read_buffer(const Reader *reader, int64_t index) {
     if (index == 0 && reader->buffers.count == 0) return (Bytes){0};
-    FlatTable buffer = flat_table_at(reader->buffers, index);
-    uint64_t offset = (uint64_t)flat_integer(buffer, BUFFER_OFFSET, 8, 0);
-    if (offset > 1) return flat_range(buffer, offset, (uint64_t)flat_integer(buffer, BUFFER_SIZE, 8, 0));
-    return flat_bytes(flat_vector(buffer, BUFFER_DATA, 1));
+    return read_bytes(flat_table_at(reader->buffers, index), BUFFER_DATA, BUFFER_OFFSET);
 }
 
 static void read_quantization(const Reader *reader, FlatTable table, FileTensor *tensor) {
@@ -166,13 +173,18 @@ static FileOperator read_operator(const Reader *reader, FlatTable table, const S
     int64_t builtin =
         max_of(flat_integer(code, CODE_OLD_BUILTIN, 1, 0), flat_integer(code, CODE_BUILTIN, 4, 0));
     bool is_custom = builtin == CUSTOM_OPERATOR;
-    return (FileOperator){is_custom ? flat_string(code, CODE_CUSTOM) : builtin_name(reader->cx, builtin),
+    const char *name = is_custom ? flat_string(code, CODE_CUSTOM) : builtin_name(reader->cx, builtin);
+    int kind = (uint8_t)flat_integer(table, OPERATOR_OPTIONS_KIND, 1, 0);
+    FlatTable options =
+        options_belong_to(name, kind) ? flat_table(table, OPERATOR_OPTIONS) : (FlatTable){table.file, 0};
+    return (FileOperator){name,
                           is_custom,
                           read_indices(reader, table, OPERATOR_INPUTS, subgraph, -1),
                           read_indices(reader, table, OPERATOR_OUTPUTS, subgraph, 0),
                           read_indices(reader, table, OPERATOR_INTERMEDIATES, subgraph, -1),
-                          flat_table(table, OPERATOR_OPTIONS),
-                          flat_bytes(flat_vector(table, OPERATOR_CUSTOM_OPTIONS, 1))};
+                          options,
+                          has_later_fields(options, kind),
+                          read_bytes(table, OPERATOR_CUSTOM_OPTIONS, OPERATOR_CUSTOM_OFFSET)};
 }
 
 static Subgraph read_subgraph(const Reader *reader, FlatTable table) {
@@ -185,12 +197,13 @@ static Subgraph read_subgraph(const Reader *reader, FlatTable table) {
     subgraph.outputs = read_indices(reader, table, SUBGRAPH_OUTPUTS, &subgraph, 0);
     for (int i = 0; i < operators.count; i++)
         push(reader->cx, &subgraph.operators, read_operator(reader, flat_table_at(operators, i), &subgraph));
+    retype_old_weights(reader->cx, &subgraph);
     return subgraph;
 }
 
-static void read_signature(Context *cx, FlatTable signature, TfliteFile *file) {
-    push(cx, &file->signatures, flat_string(signature, SIGNATURE_KEY));
+static void read_signature(FlatTable signature, TfliteFile *file) {
     if (flat_integer(signature, SIGNATURE_SUBGRAPH, 4, 0) != 0) return;
+    file->main_signature = flat_string(signature, SIGNATURE_KEY);
     for (int field = SIGNATURE_INPUTS; field <= SIGNATURE_OUTPUTS; field++) {
         FlatVector ports = flat_tables(signature, field);
         for (int i = 0; i < ports.count; i++) {
@@ -212,11 +225,11 @@ TfliteFile read_tflite_file(Context *cx, Bytes bytes, const char *name) {
     FlatVector subgraphs = flat_tables(model, MODEL_SUBGRAPHS),
                signatures = flat_tables(model, MODEL_SIGNATURES);
     if (subgraphs.count <= 0) damaged(&reader, "it holds no graph");
-    TfliteFile file = {0};
+    TfliteFile file = {.signature_count = signatures.count};
     for (int i = 0; i < subgraphs.count; i++)
         push(cx, &file.subgraphs, read_subgraph(&reader, flat_table_at(subgraphs, i)));
     file.port_names = NEW_ARRAY(cx, const char *, file.subgraphs.items[0].tensors.count);
-    for (int i = 0; i < signatures.count; i++) read_signature(cx, flat_table_at(signatures, i), &file);
+    for (int i = 0; i < signatures.count; i++) read_signature(flat_table_at(signatures, i), &file);
     return file;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     bool is_custom;
     TensorIndices inputs, outputs, intermediates;
     FlatTable options;
+    bool has_later_options; /* than Tine knows */
     Bytes custom_options;
 } FileOperator;
 
@@ -37,7 +38,8 @@ typedef struct {
 
 typedef struct {
     Vector(Subgraph) subgraphs; /* at least one; the first is the model */
-    Strings signatures;         /* the names of its entry points */
+    int signature_count;        /* of entry points */
+    const char *main_signature; /* the name of the first subgraph's, or NULL */
     /* By tensor of the first subgraph: what its signature calls it, or NULL. */
     const char **port_names;
 } TfliteFile;

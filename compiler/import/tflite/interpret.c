@@ -8,17 +8,30 @@
 /* Far beyond real models. Subgraphs that call each other could otherwise run for ever. */
 enum { MAX_DEPTH = 16, MAX_OPERATORS = 1 << 20 };
 
+/* A cast would drop the fraction, and any scale that the file gives the result. */
+static void require_no_truncation(const Call *call, const Value *result, const FileTensor *record) {
+    Type held = held_type(record);
+    if (dtype_of(result) == F32 && !is_quantized(held) && held.dtype != F32)
+        refuse_builtin(call,
+                       format(call->cx, "a result of type %s from these inputs", type_text(call->cx, held)));
+}
+
 static void run_operator(void *argument) {
     Call *call = argument;
     const TensorIndices *outputs = &call->source->outputs;
     call->row = find_builtin(call->cx, call->source);
+    if (call->source->has_later_options)
+        fail(call->cx,
+             "it has an option from a later TFLite; update Tine, or convert with an older converter");
     Value *last = call->row->import(call);
     if (last) give_result(call, last);
     expect_builtin(call, call->results.count == outputs->count || call->results.count == 0,
                    "another number of outputs");
-    for (int i = 0; i < call->results.count; i++)
+    for (int i = 0; i < call->results.count; i++) {
+        require_no_truncation(call, call->results.items[i], result_record(call, i));
         set_scope_value(call->scope, outputs->items[i],
                         conform_to(call->graph, call->results.items[i], result_record(call, i)));
+    }
 }
 
 /* Only its author knows the format of a custom operator's options, so they are passed on as bytes. */

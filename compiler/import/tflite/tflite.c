@@ -85,9 +85,9 @@ Model import_tflite(Context *cx, const char *path, const ImportOptions *options)
     Importer importer = {
         .model = &model, .options = options, .file = read_tflite_file(cx, read_file(cx, path), path)};
     add_outputs(&importer, run_subgraph(&importer, 0, add_inputs(&importer)));
-    if (importer.file.signatures.count > 1)
-        note(cx, "%s has %d signatures; Tine compiles the first, `%s`", path, importer.file.signatures.count,
-             importer.file.signatures.items[0]);
+    if (importer.file.signature_count > 1 && importer.file.main_signature)
+        note(cx, "%s has %d signatures; Tine compiles that of its first graph, `%s`", path,
+             importer.file.signature_count, importer.file.main_signature);
     if (importer.rerounded_layers)
         note(cx,
              "the asymmetric weights of %d layer(s) were rounded to symmetric int8, so results differ a "

@@ -118,16 +118,7 @@ static Value *import_prelu(Call *call) {
 
 static Value *requantized(const Call *call, Value *x) { return rescaled(call->graph, x, unclamped(call), 0); }
 
-static Value *import_quantize(Call *call) {
-    const FileTensor *result = result_record(call, 0);
-    if (result->type.dtype == I32 && result->scales.count == 1)
-        return rounded_steps(call->graph, real_operand(call, 0),
-                             (Encoding){I32, element_quantization(result, 0)});
-    if (!is_integer_call(call)) return real_operand(call, 0);
-    Value *x = operand_at(call, 0);
-    return same_encoding(encoding_of(x->type), result_encoding(call)) ? x : in_integers(call, requantized);
-}
-
+/* int32 is held as plain integers, so only the file has its scale. */
 static Value *import_dequantize(Call *call) {
     const FileTensor *record = operand_record(call, 0);
     Value *x = real_operand(call, 0);
@@ -136,6 +127,21 @@ static Value *import_dequantize(Call *call) {
     Quantization quantization = element_quantization(record, 0);
     return times(call->graph, plus(call->graph, cast(call->graph, x, F32), -(double)quantization.zero_point),
                  quantization.scale);
+}
+
+static Value *import_quantize(Call *call) {
+    Graph *graph = call->graph;
+    if (is_integer_call(call)) {
+        Value *x = operand_at(call, 0);
+        return same_encoding(encoding_of(x->type), result_encoding(call)) ? x
+                                                                          : in_integers(call, requantized);
+    }
+    const FileTensor *result = result_record(call, 0);
+    Value *real = import_dequantize(call);
+    if (result->type.dtype == I32 && result->scales.count == 1)
+        return rounded_steps(graph, real, (Encoding){I32, element_quantization(result, 0)});
+    /* What is held as real numbers must still lie on its steps. */
+    return held_type(result).dtype == F32 ? held_form(graph, port_form(graph, real, result->type)) : real;
 }
 
 /* Along the last axis */

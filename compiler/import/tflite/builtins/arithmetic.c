@@ -24,10 +24,29 @@ static Value *in_integers(Graph *graph, const Operator *op, Value *a, Value *b, 
     return APPLY(graph, op, &output, raise_rank(graph, a, rank), raise_rank(graph, b, rank));
 }
 
+static bool has_binary_steps(Encoding encoding) {
+    int exponent;
+    return encoding.dtype == I16 && frexpf(encoding.quantization.scale, &exponent) == 0.5F;
+}
+
+/* In int16 with powers of two for scales, ADD and SUB round the finer operand first. A table of options asks
+ * for that by default, and the lack of one does not. */
+static Value *summand(const Call *call, int index) {
+    enum { SHIFTS_INT16 = 1 };
+    FlatTable options = call->source->options;
+    Value *x = operand_at(call, index);
+    Encoding result = result_encoding(call);
+    bool is_shifted = call->row->op != &op_div && options.start &&
+                      flat_integer(options, SHIFTS_INT16, 1, true) && has_binary_steps(result) &&
+                      x->type.quantization.scale < result.quantization.scale;
+    for (int i = 0; i < 2; i++) is_shifted &= has_binary_steps(encoding_of(operand_at(call, i)->type));
+    return is_shifted ? rescaled(call->graph, x, (Rescale){result, -INFINITY, INFINITY}, 1) : x;
+}
+
 static Value *combined(const Call *call, const Operator *integer_op) {
     if (!has_integer_operands(call)) return activate(call, in_reals(call, call->row->op), ACTIVATION);
-    return in_integers(call->graph, integer_op, operand_at(call, 0), operand_at(call, 1),
-                       fused_clamp(call, ACTIVATION));
+    Value *a = summand(call, 0), *b = summand(call, 1);
+    return in_integers(call->graph, integer_op, a, b, fused_clamp(call, ACTIVATION));
 }
 
 static Value *import_add(Call *call) { return combined(call, &op_integer_add); }
@@ -66,6 +85,12 @@ static Value *import_squared_difference(Call *call) {
 }
 
 static Value *import_plain(Call *call) { return in_reals(call, call->row->op); }
+
+/* A negative amount shifts nothing. */
+static Value *import_right_shift(Call *call) {
+    Value *x = real_operand(call, 0);
+    return binary(call->graph, &op_shift_right, x, relu(call->graph, real_operand(call, 1)));
+}
 
 static Value *import_add_n(Call *call) {
     Value *sum = real_operand(call, 0);
@@ -134,7 +159,7 @@ const Builtin tflite_arithmetic[] = {
     {"MUL", .import = import_mul},
     {"NOT_EQUAL", import_comparison, .op = &op_not_equal},
     {"POW", import_plain, .op = &op_pow},
-    {"RIGHT_SHIFT", import_plain, .op = &op_shift_right},
+    {"RIGHT_SHIFT", .import = import_right_shift},
     {"SELECT", .import = import_select},
     {"SELECT_V2", .import = import_select_v2},
     {"SQUARED_DIFFERENCE", .import = import_squared_difference},

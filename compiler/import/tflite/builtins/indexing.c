@@ -48,9 +48,9 @@ static Value *slice_entry(const Call *call, Value *x, int axis, int entry) {
     int64_t size = size_of(x, axis), begin = known_list(call, 1).dims[entry],
             end = known_list(call, 2).dims[entry], step = known_list(call, 3).dims[entry];
     expect_builtin(call, step != 0, "steps that are not zero");
-    if (byte_option(call, END_IS_OFFSET)) end += begin;
     begin = is_masked(call, BEGIN_MASK, entry) ? (step > 0 ? 0 : size - 1) : bound_within(begin, size, step);
     if (is_masked(call, SHRINK_MASK, entry)) return select_index(call->graph, x, axis, begin);
+    if (byte_option(call, END_IS_OFFSET)) end += begin;
     end = is_masked(call, END_MASK, entry) ? (step > 0 ? size : -1) : bound_within(end, size, step);
     int64_t count = max_of(step > 0 ? divide_up(end - begin, step) : divide_up(begin - end, -step), 0);
     return slice(call->graph, x, (Slice){axis, count ? begin : 0, count, step});

@@ -1,5 +1,6 @@
 /* Convolutions, dense layers, matrix products and pooling. */
 #include "base/arithmetic.h"
+#include "import/einsum.h"
 #include "import/formulas.h"
 #include "import/tflite/builtins/builtins.h"
 #include "import/tflite/integers.h"
@@ -108,10 +109,21 @@ static Value *matrices(const Call *call, int index, bool is_integer) {
     return byte_option(call, index) ? swap_axes(call->graph, x, rank_of(x) - 2, rank_of(x) - 1) : x;
 }
 
+/* For an int32 result, TFLite multiplies the stored numbers and applies no scale or zero point. */
+static Value *stored_product(const Call *call) {
+    Graph *graph = call->graph;
+    Value *factors[2];
+    for (int i = 0; i < 2; i++) factors[i] = cast(graph, stored_numbers(graph, matrices(call, i, true)), I32);
+    return matrix_product(graph, factors[0], factors[1]);
+}
+
 static Value *import_batch_matmul(Call *call) {
     enum { TRANSPOSES_RIGHT = 1 };
     Graph *graph = call->graph;
     const FileTensor *right = operand_record(call, 1);
+    if (result_record(call, 0)->type.dtype == I32 && operand_record(call, 0)->type.dtype == I8 &&
+        right->type.dtype == I8 && dtype_of(operand_at(call, 1)) == I8)
+        return stored_product(call);
     bool is_integer = is_integer_call(call) && is_quantized(operand_at(call, 1)->type);
     if (right->data.size && right->type.shape.rank == 2 && right->type.quantization.zero_point == 0 &&
         right->type.dtype == I8) {

@@ -26,8 +26,14 @@ static Shape known_shape(const Call *call, int index) {
 /* Files state it in an input, in an option, or only as the result's shape. */
 static Shape stated_shape(const Call *call) {
     enum { NEW_SHAPE };
-    if (has_operand(call, 1) && rank_of(operand_at(call, 1)) == 1 && operand_at(call, 1)->is_constant)
-        return known_list(call, 1);
+    if (has_operand(call, 1) && rank_of(operand_at(call, 1)) == 1) {
+        /* A computed shape is still certain if the result leaves at most one size open. */
+        Shape signature = result_record(call, 0)->signature;
+        int open_sizes = 0;
+        for (int axis = 0; axis < signature.rank; axis++) open_sizes += signature.dims[axis] == -1;
+        bool is_certain = open_sizes <= 1 && signature.rank == count_of(operand_at(call, 1));
+        return is_certain && !operand_at(call, 1)->is_constant ? signature : known_list(call, 1);
+    }
     Shape shape = listed_option(call, NEW_SHAPE);
     return shape.rank == 0 || same_shape(shape, SHAPE(0)) ? result_record(call, 0)->type.shape : shape;
 }
@@ -246,11 +252,14 @@ static Value *import_range(Call *call) {
     for (int i = 0; i < COUNT; i++)
         if (!uniform_constant(call->cx, operand_at(call, i), &numbers[i]))
             refuse_builtin(call, "a range that is computed at run time");
-    double count = ceil((numbers[LIMIT] - numbers[START]) / numbers[STEP]);
+    /* TFLite divides in float, where 0.3 is three steps of 0.1. In double it is a little more. */
+    double span = numbers[LIMIT] - numbers[START];
+    bool is_real = dtype_of(operand_at(call, START)) == F32;
+    double count = ceil(is_real ? (float)span / (float)numbers[STEP] : span / numbers[STEP]);
     expect_builtin(call, count >= 0 && count <= MAX_ELEMENTS, "a step towards its limit");
     Tensor range = new_tensor(call->cx, plain_type(dtype_of(operand_at(call, START)), SHAPE((int64_t)count)));
     for (int64_t i = 0; i < tensor_count(&range); i++)
-        set_real(&range, i, numbers[START] + (double)i * numbers[STEP]);
+        set_real(&range, i, i ? get_real(&range, i - 1) + numbers[STEP] : numbers[START]);
     return constant(call->graph, range);
 }
 
