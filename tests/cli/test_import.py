@@ -106,6 +106,33 @@ def test_a_shape_must_take_the_exported_branch(tine):
     assert "% 4) == 0" in refusal(tine, "inspect", SPECIAL / "branching.pt2", "--shape", "signal=13")
 
 
+def test_a_shape_must_meet_the_graph_s_assertions(tine):
+    assert describe(tine, SPECIAL / "asserting.pt2", "--shape", "signal=12")["outputs"][0]["shape"] == [12]
+    assert "only where Eq(Mod(" in refusal(tine, "inspect", SPECIAL / "asserting.pt2", "--shape", "signal=13")
+
+
+@pytest.mark.parametrize(
+    ("guard", "status", "message"),
+    [
+        ("L['signal'].size()[0] != 1", 0, ""),
+        ("(L['signal'].size()[0] % 2) != 1", 1, "only where"),
+        ("((1 + L['signal'].size()[0]) // 2) != 1", 0, "only if the model branches"),
+        ("L['flat_args'][0].size()[0] > 4", 1, "only where"),
+        (None, 0, "did not record"),
+    ],
+)
+def test_guards_in_each_form(tine, tmp_path, guard, status, message):
+    def set_guard(text):
+        program = json.loads(text)
+        del program["guards_code"]
+        return json.dumps(program | ({"guards_code": [guard]} if guard else {}))
+
+    model = changed_copy(tmp_path, "models/model.json", set_guard, SPECIAL / "branching.pt2")
+    result = tine("inspect", model, "--shape", "signal=1")
+    assert (result.returncode, bool(result.stderr)) == (status, bool(message))
+    assert message in result.stderr
+
+
 @pytest.mark.parametrize(("row", "column"), [(0, 4), (1, -5), (-4, 3), (2**62, 0)])
 def test_each_subscript_is_checked_against_its_own_axis(tine, tmp_path, row, column):
     np.savez(tmp_path / "inputs.npz", input_0=np.zeros((3, 4), np.float32), input_1=[row], input_2=[column])
@@ -124,6 +151,7 @@ def test_one_message_lists_every_unknown_operator(tine, tmp_path):
         ("training_mode", ["aten.batch_norm", "aten.dropout", "call .eval()"]),
         ("data_dependent_shape", ["aten.index", "depends on the data"]),
         ("unknown_argument", ["aten.scatter_reduce", 'reduce="prod"']),
+        ("converting_out", ["aten.add", "an `out` of another type"]),
         ("overlapping_state", ["writes to first, which shares memory with second"]),
     ],
 )
@@ -167,9 +195,9 @@ def test_a_checkpoint_is_told_from_torchscript(tine, tmp_path):
     assert_refused_in_one_line(tine, checkpoint, "a TorchScript model")
 
 
-def changed_copy(folder, entry, change):
+def changed_copy(folder, entry, change, model=VERSIONS / "torch_2_10.pt2"):
     path = folder / "changed.pt2"
-    with zipfile.ZipFile(VERSIONS / "torch_2_10.pt2") as source, zipfile.ZipFile(path, "w") as target:
+    with zipfile.ZipFile(model) as source, zipfile.ZipFile(path, "w") as target:
         for name in source.namelist():
             target.writestr(name, change(source.read(name)) if name.endswith(entry) else source.read(name))
     return path

@@ -323,6 +323,14 @@ SPECIAL_CASES = {
         answer_inputs=[(3, 2, 31), (3, 1, 1)],
     ),
     "branching": Case(Branching, [(8,)], options={"dynamic_shapes": ({0: torch.export.Dim.AUTO},)}),
+    "asserting": Case(
+        Branching,
+        [(8,)],
+        options={
+            "dynamic_shapes": ({0: torch.export.Dim.AUTO},),
+            "prefer_deferred_runtime_asserts_over_guards": True,
+        },
+    ),
     "subscripts": Case(stateless(lambda x, i, j: x[i, j]), [(3, 4), integers(0, 3, 1), integers(0, 4, 1)]),
 }
 
@@ -347,4 +355,5 @@ REFUSED = {
     "data_dependent_shape": stateless(lambda x: x[x > 0].exp().sum()),
     "unknown_argument": stateless(lambda x: x.scatter_reduce(0, x.argsort(), x, "prod")),
     "overlapping_state": overlapping_state,
+    "converting_out": stateless(lambda x: torch.add(x.byte(), x.byte(), out=torch.empty_like(x))),
 }

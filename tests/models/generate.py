@@ -19,6 +19,7 @@ from torch import nn
 from torch.utils import _pytree as pytree
 
 from cases import CASES, REFUSED, SPECIAL_CASES
+from corner_cases import CORNER_CASES
 from front_end_cases import FRONT_END_CASES
 from half_cases import HALF_CASES
 
@@ -85,10 +86,11 @@ def write_case(name, case, folder):
 
 def main():
     warnings.simplefilter("ignore")
-    for name in sys.argv[1:] or [*CASES, *SPECIAL_CASES, *HALF_CASES, *FRONT_END_CASES, *REFUSED]:
+    plain_cases = CASES | CORNER_CASES
+    for name in sys.argv[1:] or [*plain_cases, *SPECIAL_CASES, *HALF_CASES, *FRONT_END_CASES, *REFUSED]:
         torch.manual_seed(zlib.crc32(name.encode()))
-        if name in CASES:
-            write_case(name, CASES[name], FOLDER)
+        if name in plain_cases:
+            write_case(name, plain_cases[name], FOLDER)
         elif name in SPECIAL_CASES:
             write_case(name, SPECIAL_CASES[name], FOLDER / "special")
         elif name in HALF_CASES:

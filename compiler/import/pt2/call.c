@@ -45,7 +45,7 @@ static Json find_argument(Call *call, const char *name) {
     return found && !is_kind(found->value, "as_none") ? found->value : (Json){.key = "as_none"};
 }
 
-static Json required_argument(Call *call, const char *name) {
+Json required_argument(Call *call, const char *name) {
     Json value = find_argument(call, name);
     if (is_null(value))
         refuse(call, format(call->cx, "the overload .%s, which has no `%s`", call->overload, name));
@@ -142,23 +142,6 @@ Values operand_list(Call *call, const char *name, DType dtype) {
         values.items[i] =
             as_operand(call, values.items[i], variables.items[i]->layout.scalar->is_complex, dtype);
     return values;
-}
-
-static DType own_dtype(Call *call, const char *name) {
-    if (is_tensor_argument(call, name)) return dtype_of(tensor_argument(call, name));
-    return is_integer_number(required_argument(call, name)) ? I64 : F32;
-}
-
-static bool holds_number(Call *call, DType dtype, const char *name) {
-    if (is_tensor_argument(call, name)) return false;
-    int64_t number = integer_argument(call, name);
-    return number >= dtype_info(dtype)->min && number <= dtype_info(dtype)->max;
-}
-
-DType common_dtype(Call *call, const char *a, const char *b) {
-    DType first = own_dtype(call, a), second = own_dtype(call, b);
-    if (first == F32 || second == F32) return F32;
-    return first == second || holds_number(call, first, b) ? first : I64;
 }
 
 int64_t integer_argument(Call *call, const char *name) {

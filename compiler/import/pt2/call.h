@@ -28,6 +28,7 @@ typedef struct {
     Part part;
     bool widens_halves;        /* since float32 takes part */
     bool is_in_place, is_copy; /* a copy never shares its argument's storage */
+    const Variable *viewed;    /* set by a handler whose result is a view only for some arguments */
 } Call;
 
 typedef Vector(int64_t) Integers;
@@ -40,6 +41,8 @@ static inline void skip_argument(Call *call, const char *name) { has_argument(ca
 bool is_tensor_argument(Call *call, const char *name);
 bool is_complex_argument(Call *call, const char *name);
 bool is_string_argument(Call *call, const char *name);
+/* As the file has it. */
+Json required_argument(Call *call, const char *name);
 
 Variables variables_argument(Call *call, const char *name);
 Variable *variable_argument(Call *call, const char *name);
@@ -53,8 +56,6 @@ Values full_tensor_list(Call *call, const char *name, int count);
 /* Data, as opposed to indices and masks: a tensor or a number, converted. */
 Value *operand(Call *call, const char *name, DType dtype);
 Values operand_list(Call *call, const char *name, DType dtype);
-/* The type that holds the values of both, for comparing them. */
-DType common_dtype(Call *call, const char *a, const char *b);
 
 int64_t integer_argument(Call *call, const char *name);
 int64_t integer_or(Call *call, const char *name, int64_t fallback);

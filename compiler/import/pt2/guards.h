@@ -5,7 +5,9 @@
 
 #include "import/pt2/inputs.h"
 
-/* Fails if one does not hold. One that cannot be read gets a note. */
+/* Both fail if a condition does not hold. One that cannot be read gets a note. */
 void check_guards(Json program, const Inputs *inputs, const Symbols *symbols);
+/* For those that the export left in the graph. `condition` is a symbolic bool. */
+void check_assertion(const Symbols *symbols, Json condition, const char *text);
 
 #endif

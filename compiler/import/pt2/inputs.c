@@ -34,7 +34,7 @@ Inputs list_inputs(Json program) {
         const char *variable = json_string(json_field(tensor, "name"));
         const char *name = leaf < names.count && names.items[leaf] ? names.items[leaf] : variable;
         while (has_input(&inputs, name)) name = format(cx, "%s_%d", name, inputs.count);
-        push(cx, &inputs, (Input){name, variable, json_field(records, variable)});
+        push(cx, &inputs, (Input){name, variable, json_field(records, variable), leaf});
     }
     return inputs;
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;     /* of the port */
     const char *variable; /* in the file's graph */
     Json record;
+    int leaf; /* its position among all the arguments, flattened */
 } Input;
 
 typedef Vector(Input) Inputs;

@@ -7,6 +7,7 @@
 #include "import/problems.h"
 #include "import/pt2/aten/aten.h"
 #include "import/pt2/custom.h"
+#include "import/pt2/guards.h"
 #include "import/pt2/halves.h"
 #include "import/pt2/origin.h"
 #include "ops/views.h"
@@ -129,6 +130,9 @@ static Values run_handler(Call *call, Part part) {
 
 static Values compute_results(Call *call) {
     if (!(call->row->traits & LINEAR) || !involves_complex(call)) return run_handler(call, WHOLE);
+    /* A real tensor in the shape of a complex one. */
+    if (call->row->traits & SHAPED_BY_RECORD && !result_layout(call).scalar->is_complex)
+        return run_handler(call, REAL_PART);
     Values real = run_handler(call, REAL_PART), imaginary = run_handler(call, IMAGINARY_PART);
     for (int i = 0; i < real.count; i++)
         real.items[i] = make_complex(call->graph, real.items[i], imaginary.items[i]);
@@ -177,6 +181,7 @@ static Variable *result_variable(Call *call, int index, Value *value) {
     value = conform(call, value, record); /* first, since it may settle the record's sizes */
     Layout layout = recorded_layout(call->scope->symbols, record);
     if (layout.scalar->dtype == F16) value = as_half_result(call, value);
+    if (call->viewed) return new_view(call->cx, call->viewed, value, layout);
     unsigned traits = call->row->traits;
     if (traits & (VIEW | VIEW_IF_POSSIBLE) && !call->is_copy) {
         Variables sources = variables_argument(call, "self");
@@ -295,6 +300,9 @@ static bool computes_nothing(const Step *step) {
 
 static void run_node(const Interpreter *interpreter, Scope *scope, Json node) {
     Step step = read_step(interpreter, scope, node);
+    if (same_string(step.name, "aten._assert_scalar") && interpreter->options->shapes.count)
+        check_assertion(scope->symbols, symbolic_definition(scope, required_argument(&step.call, "self")),
+                        string_or(&step.call, "assert_msg", ""));
     if (computes_nothing(&step)) return;
     if (same_string(step.name, "higher_order.wrap_with_set_grad_enabled") ||
         same_string(step.name, "higher_order.wrap_with_autocast")) {

@@ -28,6 +28,13 @@ static Nodes chain_between(Context *cx, const Value *base, const Value *view) {
     return chain;
 }
 
+bool is_conjugated(Context *cx, const Variable *variable) {
+    Nodes chain = chain_between(cx, variable->base, variable->view);
+    bool is_odd = false;
+    for (int i = 0; i < chain.count; i++) is_odd ^= chain.items[i]->op == &op_mul;
+    return is_odd;
+}
+
 static Value *replay(Graph *graph, const Node *node, Value *input) {
     Value **inputs = duplicate(graph->cx, node->inputs, (size_t)node->input_count, sizeof(Value *));
     inputs[0] = input;

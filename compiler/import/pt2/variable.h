@@ -25,6 +25,9 @@ Variable *new_variable(Context *cx, Value *value, Layout layout);
 /* `view` was built on the present value of the source's storage. */
 Variable *new_view(Context *cx, const Variable *source, Value *view, Layout layout);
 
+/* Whether it shows its storage through an odd number of conjugations. */
+bool is_conjugated(Context *cx, const Variable *variable);
+
 Value *read_variable(Graph *graph, Variable *variable);
 void write_variable(Graph *graph, Variable *variable, Value *value);
 

@@ -1,5 +1,4 @@
-/* Elementwise arithmetic. Operands are converted to the result's recorded type, which is PyTorch's promotion.
- */
+/* Elementwise arithmetic. Operands are converted as PyTorch promotes them. */
 #include "import/pt2/aten/aten.h"
 
 #include <float.h>
@@ -7,7 +6,7 @@
 
 /* Arithmetic on BOOL is done on bytes; the cast back makes a sum an `or`. */
 static Value *number(Call *call, const char *name) {
-    Value *x = promoted(call, name);
+    Value *x = operand(call, name, arithmetic_dtype(call));
     return dtype_of(x) == BOOL ? cast(call->graph, x, U8) : x;
 }
 
@@ -64,12 +63,20 @@ static Value *import_lerp(Call *call) {
     return add(call->graph, start, multiply(call->graph, distance, promoted(call, "weight")));
 }
 
+/* A number beyond an integer type's range stops at its end. */
+static Value *bound(Call *call, const char *name, DType dtype) {
+    if (is_float(dtype) || is_tensor_argument(call, name)) return number(call, name);
+    const DTypeInfo *info = dtype_info(dtype);
+    return integer_scalar(call->graph, dtype, clamp_to(integer_argument(call, name), info->min, info->max));
+}
+
 static Value *import_clamp(Call *call) {
     Value *x = number(call, "self");
     if (is_float(dtype_of(x)) && !is_tensor_argument(call, "min") && !is_tensor_argument(call, "max"))
         return clamp(call->graph, x, real_or(call, "min", -INFINITY), real_or(call, "max", INFINITY));
-    if (has_argument(call, "min")) x = binary(call->graph, &op_maximum, x, number(call, "min"));
-    return has_argument(call, "max") ? binary(call->graph, &op_minimum, x, number(call, "max")) : x;
+    if (has_argument(call, "min")) x = binary(call->graph, &op_maximum, x, bound(call, "min", dtype_of(x)));
+    return has_argument(call, "max") ? binary(call->graph, &op_minimum, x, bound(call, "max", dtype_of(x)))
+                                     : x;
 }
 
 /* The extreme of the two that are not NaN. */
@@ -83,8 +90,10 @@ static Value *import_fmax(Call *call) {
 static Value *import_nan_to_num(Call *call) {
     Graph *graph = call->graph;
     Value *x = self(call), *y = x;
-    double nan = real_or(call, "nan", 0), high = real_or(call, "posinf", FLT_MAX),
-           low = real_or(call, "neginf", -FLT_MAX);
+    DType dtype = result_layout(call).scalar->dtype;
+    double largest = dtype == F16 ? 0x1.ffcp15 : dtype == BF16 ? 0x1.fep127 : FLT_MAX;
+    double nan = real_or(call, "nan", 0), high = real_or(call, "posinf", largest),
+           low = real_or(call, "neginf", -largest);
     if (!is_float(dtype_of(x))) return x;
     y = replace_with(graph, is_nan(graph, x), y, nan);
     y = replace_with(graph, is_above(graph, x, FLT_MAX), y, high);

@@ -5,7 +5,7 @@
 
 #include "base/arithmetic.h"
 #include "import/formulas.h"
-#include "import/pt2/call.h"
+#include "import/pt2/promotion.h"
 #include "ops/concat.h"
 
 enum {
@@ -59,6 +59,8 @@ Value *scaled_by(Call *call, Value *x, const char *name);
 Value *per_channel(Call *call, Value *list, int rank);
 /* A tensor or a number, made complex if it is not. */
 Value *complex_operand(Call *call, const char *name);
+/* The result of an einsum that only rearranges one tensor, and so shares its memory. Else NULL. */
+Value *einsum_view(Call *call, const char *equation);
 PadMode pad_mode_or(Call *call, const char *name, PadMode fallback);
 /* Reduces x as the arguments `dim` and `keepdim` say. */
 Value *reduce_as_asked(Call *call, const Operator *op, Value *x);

@@ -24,13 +24,20 @@ static Value *import_if_complex(Call *call) {
     return is_complex_argument(call, "self") ? call->row->formula(call->graph, self(call)) : self(call);
 }
 
+/* It copies if there is something to resolve. The variant says that this is a conjugation, not a sign. */
+static Value *import_resolve(Call *call) {
+    bool is_its_kind = is_complex_argument(call, "self") == call->row->variant;
+    call->is_copy = is_its_kind && is_conjugated(call->cx, variable_argument(call, "self"));
+    return self(call);
+}
+
 const AtenOperator aten_complex_makers[] = {
     ATEN("complex", import_complex, TAKES_COMPLEX),
     ATEN("polar", import_polar, TAKES_COMPLEX),
     ATEN("view_as_real", self, VIEW | TAKES_COMPLEX),
     ATEN("view_as_complex", self, VIEW | TAKES_COMPLEX),
-    ATEN("resolve_conj", self, VIEW | TAKES_COMPLEX),
-    ATEN("resolve_neg", self, VIEW | TAKES_COMPLEX),
+    ATEN("resolve_conj", import_resolve, VIEW | TAKES_COMPLEX, .variant = true),
+    ATEN("resolve_neg", import_resolve, VIEW | TAKES_COMPLEX),
     ATEN("real", import_if_complex, VIEW | TAKES_COMPLEX, .formula = real_part),
     ATEN("imag", import_if_complex, VIEW | TAKES_COMPLEX, .formula = imaginary_part),
     ATEN("conj", import_if_complex, VIEW | TAKES_COMPLEX, .formula = conjugate),
@@ -82,6 +89,8 @@ static Value *import_complex_einsum(Call *call) {
     Variables factors = variables_argument(call, "tensors");
     const char *equation = string_or(call, "equation", "");
     skip_argument(call, "path"); /* only a hint at a cheap order */
+    Value *view = einsum_view(call, equation);
+    if (view) return view;
     Values values = full_tensor_list(call, "tensors", 0);
     if (values.count > 3) refuse(call, "more than three complex operands");
     Value *sums[2] = {NULL, NULL}, *parts[3];

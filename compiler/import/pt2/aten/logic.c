@@ -10,15 +10,14 @@ enum { AS_GIVEN, SWAPPED };
 
 static Value *import_comparison(Call *call) {
     DType dtype = common_dtype(call, "self", "other");
-    if (dtype == BOOL) dtype = U8;
-    Value *a = operand(call, "self", dtype), *b = operand(call, "other", dtype);
+    Value *a = compared_operand(call, "self", dtype), *b = compared_operand(call, "other", dtype);
     return call->row->variant == SWAPPED ? binary(call->graph, call->row->op, b, a)
                                          : binary(call->graph, call->row->op, a, b);
 }
 
 static Value *import_isclose(Call *call) {
     Graph *graph = call->graph;
-    DType dtype = common_dtype(call, "self", "other") == F32 ? F32 : I64;
+    DType dtype = is_float(common_dtype(call, "self", "other")) ? F32 : I64;
     Value *a = operand(call, "self", dtype), *b = operand(call, "other", dtype);
     Value *error = cast(graph, absolute(graph, subtract(graph, a, b)), F32);
     Value *allowed =
@@ -34,7 +33,7 @@ static Value *import_isclose(Call *call) {
 static Value *import_isin(Call *call) {
     Graph *graph = call->graph;
     const char *list = "test_elements|test_element";
-    DType dtype = common_dtype(call, "self", list) == F32 ? F32 : I64;
+    DType dtype = is_float(common_dtype(call, "self", list)) ? F32 : I64;
     Value *x = operand(call, "self", dtype), *members = flatten(graph, operand(call, list, dtype));
     skip_argument(call, "assume_unique"); /* only a hint */
     int last = rank_of(x);
@@ -63,7 +62,8 @@ static Value *import_logical(Call *call) {
 }
 
 static Value *import_bitwise(Call *call) {
-    Value *a = promoted(call, "self"), *b = promoted(call, "other");
+    DType dtype = arithmetic_dtype(call);
+    Value *a = operand(call, "self", dtype), *b = operand(call, "other", dtype);
     return binary(call->graph, call->row->op, a, b);
 }
 

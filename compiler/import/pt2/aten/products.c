@@ -6,6 +6,8 @@
 #include "import/statistics.h"
 #include "ops/linear.h"
 
+#include <string.h>
+
 static Value *import_linear(Call *call) {
     Graph *graph = call->graph;
     Value *x = self(call), *weights = tensor_argument(call, "weight"), *bias = optional_tensor(call, "bias");
@@ -46,10 +48,42 @@ static Value *import_added_product(Call *call) {
     return real_or(call, "beta", 1) == 0 ? product : add(graph, product, scaled_by(call, addend, "beta"));
 }
 
+/* Whether it has one operand and sums over nothing. Without an arrow, a repeated letter is summed. */
+static bool only_rearranges(const char *equation) {
+    const char *arrow = strstr(equation, "->");
+    for (const char *label = equation; *label && label != arrow; label++) {
+        bool is_kept = arrow ? strchr(arrow, *label) != NULL : *label == '.' || !strchr(label + 1, *label);
+        if (*label == ',' || (*label != ' ' && !is_kept)) return false;
+    }
+    return true;
+}
+
+/* A complex tensor's last axis gets a label of its own. */
+static const char *with_parts_axis(Context *cx, const char *equation) {
+    const char *arrow = strstr(equation, "->");
+    if (arrow) return format(cx, "%.*s~%s~", (int)(arrow - equation), equation, arrow);
+    const char *explicit = format(cx, "%s~->...", equation);
+    for (int letter = 'A'; letter <= 'z'; letter++)
+        if (strchr(equation, letter)) explicit = format(cx, "%s%c", explicit, letter);
+    return format(cx, "%s~", explicit);
+}
+
+Value *einsum_view(Call *call, const char *equation) {
+    if (!only_rearranges(equation)) return NULL;
+    call->viewed = variable_argument(call, "tensors");
+    const ScalarType *scalar = call->viewed->layout.scalar;
+    expect(call, result_layout(call).scalar == scalar);
+    Value *x = tensor_argument(call, "tensors");
+    return einsum(call->graph, scalar->is_complex ? with_parts_axis(call->cx, equation) : equation, &x, 1);
+}
+
 static Value *import_einsum(Call *call) {
-    Values operands = operand_list(call, "tensors", is_float(result_dtype(call)) ? F32 : I64);
+    const char *equation = string_or(call, "equation", "");
     skip_argument(call, "path"); /* only a hint at a cheap order */
-    return einsum(call->graph, string_or(call, "equation", ""), operands.items, operands.count);
+    Value *view = einsum_view(call, equation);
+    if (view) return view;
+    Values operands = operand_list(call, "tensors", is_float(result_dtype(call)) ? F32 : I64);
+    return einsum(call->graph, equation, operands.items, operands.count);
 }
 
 /* Contracts the axes pairwise. The others stay in order, those of a first. */

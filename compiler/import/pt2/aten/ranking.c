@@ -20,7 +20,8 @@ static Value *import_argmax(Call *call) {
 static Value *import_max(Call *call) {
     bool smallest = call->row->variant;
     if (has_argument(call, "other")) {
-        DType dtype = result_dtype(call) == BOOL ? U8 : result_dtype(call);
+        DType dtype = arithmetic_dtype(call);
+        if (dtype == BOOL) dtype = U8;
         Value *a = operand(call, "self", dtype);
         return binary(call->graph, smallest ? &op_minimum : &op_maximum, a, operand(call, "other", dtype));
     }
@@ -77,7 +78,7 @@ static Value *import_median(Call *call) {
 static Value *import_searchsorted(Call *call) {
     Graph *graph = call->graph;
     const char *list = "boundaries|sorted_sequence";
-    DType dtype = common_dtype(call, list, "self") == F32 ? F32 : I64;
+    DType dtype = is_float(common_dtype(call, list, "self")) ? F32 : I64;
     Value *boundaries = operand(call, list, dtype), *x = operand(call, "self", dtype);
     expect(call, rank_of(boundaries) > 0);
     skip_argument(call, "out_int32"); /* the record shows it */

@@ -11,6 +11,27 @@ static double scale_factor(Call *call, int spatial_rank, int axis) {
     return real_item_or(call, "scale_factors", axis, real_or(call, name, 0));
 }
 
+/* On a CPU, PyTorch has a second nearest-neighbour kernel, for small images and for channels that lie last.
+ * Along an axis that keeps or doubles its size, that one ignores the scale factor. */
+static bool ignores_factor(Call *call, int spatial_rank, int axis) {
+    enum { SMALL_IMAGE = 128, FEW_CHANNELS = 3 };
+    const Layout *input = &variable_argument(call, "self")->layout;
+    int64_t old_size = input->shape.dims[axis + 2], size = result_extent(call, spatial_rank, axis);
+    if (call->row->variant != RESIZE_NEAREST || spatial_rank == 1 ||
+        (size != old_size && size != 2 * old_size))
+        return false;
+    if (spatial_rank == 2 && result_extent(call, 2, 0) + result_extent(call, 2, 1) <= SMALL_IMAGE)
+        return true;
+    Strides strides = {.of[1] = 1};
+    int64_t stride = input->shape.dims[1];
+    for (int i = spatial_rank + 1; i > 1; i--) {
+        strides.of[i] = stride;
+        stride *= input->shape.dims[i];
+    }
+    strides.of[0] = stride;
+    return input->shape.dims[1] > FEW_CHANNELS && has_strides(input, strides);
+}
+
 static Value *import_upsample(Call *call) {
     int rank = self_rank(call) - 2;
     expect(call, rank >= 1 && rank <= 3);
@@ -22,6 +43,7 @@ static Value *import_upsample(Call *call) {
     for (int axis = rank - 1; axis >= 0; axis--) {
         resize.size = result_extent(call, rank, axis);
         resize.factor = scale_factor(call, rank, axis);
+        if (ignores_factor(call, rank, axis)) resize.factor = 0;
         x = resize_axis(call->graph, x, axis + 1, resize);
     }
     return channels_first(call, x);

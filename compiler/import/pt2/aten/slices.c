@@ -58,9 +58,12 @@ static Value *import_split(Call *call) {
 }
 
 static Value *import_tensor_split(Call *call) {
-    if (same_string(call->overload, "sections")) return import_split(call);
-    Integers ends = integer_list_argument(call, "indices|tensor_indices_or_sections");
-    if (ends.count + 1 != call->result_names.count) return import_split(call);
+    const char *list = "indices|tensor_indices_or_sections";
+    if (!has_argument(call, list) ||
+        (is_tensor_argument(call, list) && rank_of(tensor_argument(call, list)) == 0))
+        return import_split(call);
+    Integers ends = integer_list_argument(call, list);
+    expect(call, ends.count + 1 == call->result_names.count);
     for (int i = 0; i <= ends.count; i++)
         give(call, slice_between(call->graph, self(call), slicing_axis(call), i ? ends.items[i - 1] : 0,
                                  i < ends.count ? ends.items[i] : INT64_MAX, 1));
