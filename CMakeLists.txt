@@ -28,9 +28,9 @@ if(TINE_FUZZ)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(FORMATS IMPORTED_TARGET libzip json-c sndfile libpng libjpeg libxxhash)
+pkg_check_modules(FORMATS IMPORTED_TARGET libzip sndfile libpng libjpeg libxxhash)
 if(NOT FORMATS_FOUND)
-  message(FATAL_ERROR "A library is missing. On Debian: apt-get install libzip-dev libjson-c-dev "
+  message(FATAL_ERROR "A library is missing. On Debian: apt-get install libzip-dev "
                       "libsndfile1-dev libpng-dev libjpeg-dev libxxhash-dev")
 endif()
 

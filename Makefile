@@ -70,6 +70,7 @@ conformance: tine
 	.venv-conformance/bin/python tests/conformance/onnx_nodes.py
 	.venv-conformance/bin/python tests/conformance/opinfo.py
 	.venv-conformance/bin/python tests/conformance/architectures.py
+	.venv-conformance/bin/python tests/conformance/random_modules.py
 	.venv-conformance/bin/python tests/conformance/tflite_operators.py
 
 # MLPERF is a folder of MLPerf Tiny's .tflite files, and CADENCE one that bench/export.py has filled.

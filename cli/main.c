@@ -84,6 +84,8 @@ int main(int argc, char **argv) {
     }
     clean_up_on_interrupts();
     if (attempt(call.cx, invoke, &call)) call.status = EXIT_DONE;
+    if (call.status == EXIT_USAGE && starts_with(last_error(call.cx), "out of memory"))
+        call.status = EXIT_FAILED;
     fflush(stdout);
     char advice[4096];
     (void)snprintf(advice, sizeof advice, "%.4000s (see `tine %s%s--help`)", last_error(call.cx),

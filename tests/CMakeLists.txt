@@ -7,6 +7,7 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE tine_compiler PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
+target_link_options(memory_test PRIVATE LINKER:--wrap=calloc)
 
 file(GLOB device_sources CONFIGURE_DEPENDS ../runtime/device/*.c)
 add_library(tine_device STATIC ${device_sources})

@@ -52,7 +52,9 @@ static void start_janitor(Janitor *janitor, char *path) {
 const char *temporary_folder(Context *cx) {
     const char *parent = getenv("TMPDIR");
     if (!parent || !*parent) parent = "/tmp";
-    char *path = format(cx, "%s/tine-XXXXXX", parent);
+    if (strpbrk(parent, "\"\\,%\n")) /* which the assembler, QEMU and lld give a meaning in a path */
+        fail(cx, "TMPDIR has a quote, a backslash, a comma, a %% or a newline; set it to a plainer folder");
+    char *path = format(cx, "%s%s/tine-XXXXXX", *parent == '/' ? "" : "./", parent);
     Janitor *janitor = NEW(cx, Janitor);
     defer_past_interrupts(cx, call_janitor, janitor);
     sigset_t held = hold_interrupts();

@@ -50,9 +50,8 @@ char *format(Context *cx, const char *format, ...) {
 }
 
 char *copy_string(Context *cx, const char *start, size_t length) {
-    Text text = {.cx = cx};
-    append_bytes(&text, start, length);
-    return text.data;
+    char *copy = allocate(cx, length + 1, 1);
+    return length ? memcpy(copy, start, length) : copy;
 }
 
 bool same_string(const char *a, const char *b) { return strcmp(a, b) == 0; }

@@ -8,8 +8,8 @@
 /* A place in a document. The document and its strings last as long as the context. */
 typedef struct {
     Context *cx;
-    const char *document, *key; /* for messages */
-    void *node;                 /* NULL for null, and for an absent field */
+    const char *document, *key;  /* for messages */
+    const struct JsonNode *node; /* NULL for null, and for an absent field */
 } Json;
 
 Json parse_json(Context *cx, Bytes bytes, const char *document);

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <string.h>
 #include <zip.h>
 
@@ -19,6 +20,7 @@ bool looks_like_zip(Bytes start) {
 }
 
 static _Noreturn void fail_damaged(Context *cx, const char *label, const char *detail) {
+    if (errno == ENOMEM) fail(cx, "out of memory while reading %s", label);
     fail(cx, "%s is cut off or damaged (%s); copy or save it again", label, detail);
 }
 

@@ -33,7 +33,7 @@ TARGETS = [
 ]
 # An output is right if it reaches these dB or is this near: a sum that cancels has no dB to speak of.
 ACCURACY = {"f32": (70, 1e-4), "f16": (35, 0.03), "w8": (20, 0.1), "int16": (15, 0.2), "int8": (3, 0.5)}
-FAIR_REFUSALS = ["cannot be streamed", "cannot stream", "least that works"]
+FAIR_REFUSALS = ["cannot be streamed", "cannot stream"]
 
 
 def random_options(seed, targets=TARGETS):
@@ -62,7 +62,9 @@ class Trial:
         at = words.index("--ram")
         free = self.run(folder, "compile", *words[:at], *words[at + 2 :], "-o", "c")
         words[at + 1] = json.loads(free.stdout or "{}").get("ram_bytes", 0) * words[at + 1] // 100 + 1
-        least = re.search(r"least that works is (\d+)", self.run(folder, "compile", *words, "-o", "c").stderr)
+        least = re.search(
+            r"least that works is --ram (\d+)", self.run(folder, "compile", *words, "-o", "c").stderr
+        )
         words[at + 1] = least[1] if least else words[at + 1]
 
     def fault(self, case, options):
@@ -77,8 +79,8 @@ class Trial:
                 self.within_ram(folder, words)
             process = self.run(folder, "verify", *words, *["-i", "x.npz"] * bool(case.inputs))
         message = process.stderr.rpartition("tine: ")[2].strip()
-        if process.returncode == 1 and (reason := next((r for r in FAIR_REFUSALS if r in message), None)):
-            self.refusals[reason] += 1
+        if process.returncode == 1 and any(reason in message for reason in FAIR_REFUSALS):
+            self.refusals[re.sub(r"\d+", "N", message)[:60]] += 1
             return None
         if not process.stdout:
             return re.sub(r"g\d+_\d+|\d+", "N", message)[:40], process.stderr

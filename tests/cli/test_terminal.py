@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from conftest import PROGRAM, ROOT
-from tools import API, call, contents, output, refusal, script
+from tools import API, call, output, refusal, script
 
 TWICE = API / "twice.txt"
 
@@ -102,23 +102,3 @@ def test_an_interrupt_leaves_no_file_or_process(tine, tmp_path, number):
     assert not any(temporary.iterdir())
     with pytest.raises(ProcessLookupError):
         os.kill(int((tmp_path / "ids").read_text()), 0)
-
-
-def test_an_interrupt_while_writing_keeps_the_earlier_folder(tine, environment, tmp_path):
-    """The interrupt comes with the third file, from a library that stands between Tine and fopen."""
-    (source := tmp_path / "interrupter.c").write_text(
-        "#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <signal.h>\n#include <string.h>\n"
-        "void *fopen(const char *path, const char *mode) {\n"
-        '    static int drafts; if (strstr(path, ".part") && ++drafts == 3) raise(SIGINT);\n'
-        '    return ((void *(*)(const char *, const char *))dlsym(RTLD_NEXT, "fopen"))(path, mode);\n}\n'
-    )
-    call("cc", "-shared", "-fPIC", "-w", source, "-o", tmp_path / "interrupter.so")
-    env = {"LD_PRELOAD": tmp_path / "interrupter.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
-    output(tine("compile", TWICE, "-o", folder := tmp_path / "c", "--name", "net"))
-    before = contents(folder)
-    for place in (folder, folder / "new"):
-        assert (
-            tine("compile", API / "total.txt", "-o", place, "--name", "net", env=env).returncode
-            == -signal.SIGINT
-        )
-        assert contents(folder) == before

@@ -43,9 +43,7 @@ def fuzz(target, options):
     with tempfile.TemporaryDirectory(dir="/dev/shm" if Path("/dev/shm").is_dir() else None) as folder:
         prepare(work := Path(folder))
         if not corpus.exists():
-            seeds = [
-                seed for seed in seeds_for(target, TINE, work, options.models) if len(seed) <= LONGEST_SEED
-            ]
+            seeds = [seed for seed in seeds_for(target, work, options.models) if len(seed) <= LONGEST_SEED]
             corpus.mkdir(parents=True)
             for number, seed in enumerate(dict.fromkeys(seeds)):
                 (corpus / f"seed-{number}").write_bytes(seed)

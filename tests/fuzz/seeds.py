@@ -3,7 +3,6 @@
 import io
 import json
 import struct
-import subprocess
 import sys
 import zipfile
 from pathlib import Path
@@ -39,11 +38,21 @@ def archives(pattern, *folders):
     return [unpacked(path) for path in paths if zipfile.is_zipfile(path)]
 
 
-def written_by_tests(tine, work, pattern, *tests):
-    """The models that some tests make, which is quick when there is no C compiler to run them."""
-    options = ["-q", "--basetemp", work / "tests", *(ROOT / "tests/cli" / test for test in tests)]
-    subprocess.run([sys.executable, "-m", "pytest", *options], env={"TINE": tine}, capture_output=True)
-    return [path.read_bytes() for path in sorted((work / "tests").rglob(pattern)) if path.is_file()]
+def onnx_models():
+    from onnx_cases import load_cases
+
+    return [case.model.SerializeToString() for case in load_cases() if "expanded" not in case.name]
+
+
+def tflite_models():
+    from tflite_cases import CASES
+    from tflite_samples import draw
+
+    return [
+        draw([(case, number)]).model.serialize()
+        for case in CASES.values()
+        for number in range(len(case.variants))
+    ]
 
 
 def text_graphs():
@@ -91,7 +100,7 @@ def requests():
     return [*each, b"".join(each)]
 
 
-def seeds_for(target, tine, work, more):
+def seeds_for(target, work, more):
     """`work` has the files that the targets read. `more` are further folders of models."""
     arrays = [
         np.ones((1, 2)),
@@ -102,10 +111,8 @@ def seeds_for(target, tine, work, more):
     makers = {
         "pt2": lambda: archives("*.pt2", MODELS, *more),
         "pickle": lambda: archives("*.pt", MODELS),
-        "onnx": lambda: written_by_tests(tine, work, "*.onnx", *(ROOT / "tests/cli").glob("test_onnx_*.py")),
-        "tflite": lambda: written_by_tests(
-            tine, work, "*.tflite", *(ROOT / "tests/cli").glob("test_tflite*.py")
-        ),
+        "onnx": onnx_models,
+        "tflite": tflite_models,
         "npy": lambda: [saved(np.save, array) for array in arrays],
         "data": data_files,
         "text": text_graphs,
