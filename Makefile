@@ -5,7 +5,7 @@ MAKEFLAGS += --no-print-directory
 TEST_OPTIONS = -DTINE_TESTS=ON -DTINE_WERROR=ON
 C_FILES = $(shell find $(wildcard bench cli compiler examples runtime tests) -name '*.[ch]' -o -name '*.[ch]pp')
 
-.PHONY: tine deb demo test sanitize packages lint format fuzz conformance bench peers counts clean
+.PHONY: tine deb demo test sweep sanitize packages lint format fuzz conformance bench peers counts clean
 .NOTPARALLEL:
 
 tine:
@@ -23,6 +23,7 @@ demo:
 	@scripts/demo
 
 test: FOLDER = build
+test: CHOICE = -m "not sweep"
 sanitize: FOLDER = build-sanitize
 sanitize: TEST_OPTIONS += -DTINE_SANITIZE=ON
 test sanitize:
@@ -30,8 +31,12 @@ test sanitize:
 	cmake -B $(FOLDER) $(TEST_OPTIONS)
 	cmake --build $(FOLDER) --parallel $(JOBS)
 	cd $(FOLDER) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
-	TINE="$(CURDIR)/$(FOLDER)/tine" .venv/bin/pytest -n 2 tests/cli
+	TINE="$(CURDIR)/$(FOLDER)/tine" .venv/bin/pytest -n 2 $(CHOICE) tests/cli
 	$(if $(filter test,$@),.venv/bin/python bench/counts.py)
+
+sweep: tine
+	@scripts/setup test
+	.venv/bin/pytest -n 2 -m sweep tests/cli
 
 # Installs the committed tree as a wheel and the built one as a .deb, and uses both outside the checkout.
 packages: deb

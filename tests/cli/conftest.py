@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,25 @@ ROOT = Path(__file__).parents[2]
 PROGRAM = Path(os.environ.get("TINE", ROOT / "build" / "tine")).resolve()
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all -O0"  # optimising the checks is slow
 SANITIZER_EXIT = "exitcode=99"  # their default of 1 would pass for a refusal
+
+
+# Most of the time goes to the C compiler, and most of that to these files' many combinations.
+SWEEPING = """calibration dma emulation float_kernels half hifi integer_products integer_recurrent integer_spectra
+    onnx_layers pcm quantize ram_budget selftest stream stream_random texas_instruments tflite threads wide_linear""".split()
+
+
+def pytest_collection_modifyitems(items):
+    """Of each test there, the first case and one in five others stay in `make test`; `make sweep` has the rest."""
+    seen = set()
+    for item in items:
+        test = item.path, item.originalname
+        if (
+            item.path.stem.removeprefix("test_") in SWEEPING
+            and test in seen
+            and zlib.crc32(item.name.encode()) % 5
+        ):
+            item.add_marker("sweep")
+        seen.add(test)
 
 
 @pytest.fixture(scope="session")

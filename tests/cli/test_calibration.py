@@ -232,7 +232,7 @@ def test_top1_is_printed(verify_labels):
         (b"0 1 2", "has 3 labels, but there are 4 samples"),
         (b"0 1 2 3", "sample 3 the label 3; the output y has the classes 0 to 2"),
         (b"0 1 0.5 0", "sample 2 the label 0.5"),
-        (b"0 1 nan 0", "sample 2 the label nan"),
+        (b"0 1 nan 0", "'nan', which is not a class number"),
         (b"cat cat cat cat", "'cat', which is not a class number; list the names with --classes"),
         ("0 1 2 0".encode("utf-16"), "save it as UTF-8"),
     ],
