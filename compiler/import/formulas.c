@@ -81,15 +81,10 @@ Value *arc_sine(Graph *graph, Value *x) { return binary(graph, &op_atan2, x, oth
 Value *arc_cosine(Graph *graph, Value *x) { return binary(graph, &op_atan2, other_leg(graph, x), x); }
 Value *arc_tangent(Graph *graph, Value *x) { return with_number(graph, &op_atan2, x, 1); }
 
-/* (f(x) combined with f(-x)) / 2 */
-static Value *symmetric_half(Graph *graph, const Operator *function, const Operator *combine, Value *x) {
-    Value *forward = unary(graph, function, x), *backward = unary(graph, function, negate(graph, x));
-    return times(graph, binary(graph, combine, forward, backward), 0.5);
+Value *area_tangent(Graph *graph, Value *x) {
+    Value *forward = unary(graph, &op_log1p, x), *backward = unary(graph, &op_log1p, negate(graph, x));
+    return times(graph, subtract(graph, forward, backward), 0.5);
 }
-
-Value *hyperbolic_sine(Graph *graph, Value *x) { return symmetric_half(graph, &op_expm1, &op_sub, x); }
-Value *hyperbolic_cosine(Graph *graph, Value *x) { return symmetric_half(graph, &op_exp, &op_add, x); }
-Value *area_tangent(Graph *graph, Value *x) { return symmetric_half(graph, &op_log1p, &op_sub, x); }
 
 /* log1p(|x| + x^2 / (1 + sqrt(1 + x^2))), with the fraction divided through by |x| */
 Value *area_sine(Graph *graph, Value *x) {

@@ -38,8 +38,6 @@ Value *tangent(Graph *graph, Value *x);
 Value *arc_sine(Graph *graph, Value *x);
 Value *arc_cosine(Graph *graph, Value *x);
 Value *arc_tangent(Graph *graph, Value *x);
-Value *hyperbolic_sine(Graph *graph, Value *x);
-Value *hyperbolic_cosine(Graph *graph, Value *x);
 Value *area_sine(Graph *graph, Value *x);
 Value *area_cosine(Graph *graph, Value *x);
 Value *area_tangent(Graph *graph, Value *x);

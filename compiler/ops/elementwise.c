@@ -147,6 +147,8 @@ OF_FLOATS(sqrt, 1, sqrt(x[0]));
 OF_FLOATS(rsqrt, 1, 1 / sqrt(x[0]));
 OF_FLOATS(exp, 1, exp(x[0]));
 OF_FLOATS(expm1, 1, expm1(x[0]));
+OF_FLOATS(sinh, 1, sinh(x[0]));
+OF_FLOATS(cosh, 1, cosh(x[0]));
 OF_FLOATS(log, 1, log(x[0]));
 OF_FLOATS(log1p, 1, log1p(x[0]));
 OF_FLOATS(sin, 1, sin(x[0]));

@@ -7,9 +7,9 @@
 #include "ir/graph.h"
 
 /* Floats only. `round` takes ties to even. */
-extern const Operator op_floor, op_ceil, op_round, op_trunc, op_sqrt, op_rsqrt, op_exp, op_expm1, op_log,
-    op_log1p, op_sin, op_cos, op_tanh, op_sigmoid, op_erf, op_erfc, op_silu, op_gelu, op_gelu_tanh, op_atan2,
-    op_copysign, op_hypot;
+extern const Operator op_floor, op_ceil, op_round, op_trunc, op_sqrt, op_rsqrt, op_exp, op_expm1, op_sinh,
+    op_cosh, op_log, op_log1p, op_sin, op_cos, op_tanh, op_sigmoid, op_erf, op_erfc, op_silu, op_gelu,
+    op_gelu_tanh, op_atan2, op_copysign, op_hypot;
 
 /* Floats and integers. Integer `div` truncates; `fmod` has the dividend's sign, `remainder` the divisor's. */
 extern const Operator op_neg, op_abs, op_sign, op_add, op_sub, op_mul, op_div, op_floor_div, op_fmod,

@@ -33,6 +33,8 @@ static const Operator *const operators[] = {
     &op_rsqrt,
     &op_exp,
     &op_expm1,
+    &op_sinh,
+    &op_cosh,
     &op_log,
     &op_log1p,
     &op_sin,

@@ -60,7 +60,7 @@ static void define(const Halving *halving, const Value *old, Value *value) {
 /* Their results may leave FP16's range, although that of the formula that they are a step of does not. */
 static bool may_grow(const Operator *op) {
     return op == &op_mul || op == &op_div || op == &op_pow || op == &op_exp || op == &op_expm1 ||
-           op == &op_hypot || op == &op_sum || op == &op_product;
+           op == &op_sinh || op == &op_cosh || op == &op_hypot || op == &op_sum || op == &op_product;
 }
 
 /* Their results lie within it, whatever they are given. */

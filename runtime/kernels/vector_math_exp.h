@@ -77,6 +77,19 @@ TINE_KERNEL tine_vf tine_vf_expm1(tine_vf x) {
                           tine_vf_copysign(tine_vf_bounded_expm1(x), x));
 }
 
+/* These two square exp(|x| / 2), since exp(|x|) overflows before they do. */
+TINE_KERNEL tine_vf tine_vf_sinh(tine_vf x) {
+    tine_vf less_one = tine_vf_expm1(tine_vf_times(tine_vf_abs(x), 0.5f)), root = tine_vf_plus(less_one, 1);
+    tine_vf both_ways = tine_vf_plus(tine_vf_div(tine_vf_splat(0.5f), tine_vf_mul(root, root)), 0.5f);
+    return tine_vf_copysign(tine_vf_mul(tine_vf_mul(less_one, both_ways), tine_vf_plus(less_one, 2)), x);
+}
+
+TINE_KERNEL tine_vf tine_vf_cosh(tine_vf x) {
+    tine_vf root = tine_vf_exp(tine_vf_times(tine_vf_abs(x), 0.5f));
+    tine_vf rising = tine_vf_mul(tine_vf_times(root, 0.5f), root);
+    return tine_vf_add(rising, tine_vf_div(tine_vf_splat(0.25f), rising));
+}
+
 TINE_INLINE tine_vf tine_vf_tanh(tine_vf x) {
     tine_vf decay = tine_vf_bounded_expm1(tine_vf_times(tine_vf_abs(x), -2));
     return tine_vf_copysign(tine_vf_div(decay, tine_vf_plus(decay, 2)), x);

@@ -208,7 +208,7 @@ def fourier_transforms(graph):
 def float_functions(graph):
     x, a, b = graph.given(SPECIAL), graph.given(SPECIAL[:, None]), graph.given(SPECIAL[None])
     unary = "floor ceil round trunc sqrt rsqrt exp expm1 log log1p sin cos tanh sigmoid erf erfc silu gelu"
-    for operator in [*unary.split(), "gelu_tanh", "neg", "abs", "sign"]:
+    for operator in [*unary.split(), "gelu_tanh", "sinh", "cosh", "neg", "abs", "sign"]:
         graph.output(graph.apply(operator, x), operator)
     binary = (
         "add sub mul div floor_div fmod remainder pow minimum maximum atan2 equal not_equal less less_equal"

@@ -33,6 +33,8 @@
     X(sqrt, (a), sqrt(a), 0, 0)                                                                         \
     X(rsqrt, (a), 1 / sqrt(a), 1.5, 0)                                                                  \
     X(exp, (a), exp(a), 1.5, 0)                                                                         \
+    X(sinh, (a), sinh(a), 6, 0)                                                                         \
+    X(cosh, (a), cosh(a), 6, 0)                                                                         \
     X(expm1, (a), expm1(a), 3, 0)                                                                       \
     X(tanh, (a), tanh(a), 4, 0)                                                                         \
     X(sigmoid, (a), 1 / (1 + exp(-a)), 3, 1e-38)                                                        \
