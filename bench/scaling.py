@@ -60,7 +60,8 @@ def main() -> None:
     for model, count in models:
         small, large = cost(model(count), options), cost(model(10 * count), options)
         print(
-            f"{model.__name__}: {small[0]:.2f} s and {small[1]:.0f} MB, then {large[0]:.2f} s and {large[1]:.0f} MB:",
+            f"{model.__name__}: {small[0]:.2f} s and {small[1]:.0f} MB,",
+            f"then {large[0]:.2f} s and {large[1]:.0f} MB:",
             f"{large[0] / small[0]:.1f} and {large[1] / small[1]:.1f} times",
         )
 

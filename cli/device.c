@@ -76,7 +76,7 @@ void device_infer_command(Context *cx, const Options *options) {
     const Program interface = {.cx = cx, .inputs = model.inputs, .outputs = model.outputs};
     Outcome outcome = expect_outcome(&interface, &graph->outputs, options);
     Samples samples = options->inputs.count
-                          ? load_samples(graph, options->inputs, (SampleOptions){NULL, options->reading})
+                          ? load_samples(graph, options->inputs, (SampleOptions){.reading = options->reading})
                           : single_sample(graph, NULL);
     outcome.samples = &samples;
     outcome.results = outcome.calls = run_remote_calls(&model, &samples);

@@ -87,10 +87,12 @@ void run_live(Prepared *prepared, const Options *options, Strings classes, const
     }
     int axis = program->timing ? program->timing->inputs[0].axis : NO_AXIS;
     int64_t channels = program->inputs.count ? frame_layout(program->inputs.items[0].type, axis).channels : 1;
-    live.pipe = open_sound_pipe(cx, stdin, options->reading.rate, channels);
-    if (options->reading.rate && options->reading.rate != live.pipe.sample_rate)
+    int rate = options->reading.rate;
+    live.pipe = open_sound_pipe(cx, stdin, rate ? rate : compilation->findings.sample_rate, channels);
+    if (rate && rate != live.pipe.sample_rate)
         fail(cx, "standard input is at %d Hz, and --rate says %d; resample it, or leave --rate out",
-             live.pipe.sample_rate, options->reading.rate);
+             live.pipe.sample_rate, rate);
+    require_calibrated_rate(compilation, live.pipe.sample_rate);
     live.layout = input_layout(compilation->graph, axis, "standard input", live.pipe.channels);
     live.printer = (Printer){program, classes, live.pipe.sample_rate, true};
     live.sound = NEW_ARRAY(cx, float, live.layout.length *live.pipe.channels);

@@ -42,8 +42,8 @@ void print_dump(Context *cx, const Options *options) {
 
 Samples samples_to_run(const Compilation *compilation, const Options *options) {
     const Program *program = compilation->program;
-    Samples samples =
-        choose_samples(compilation, options->inputs, (SampleOptions){program->timing, options->reading});
+    Samples samples = choose_samples(compilation, options->inputs,
+                                     (SampleOptions){program->timing, .reading = options->reading});
     if (options->reading.rate && !samples.sample_rate) {
         FrameLayout layout =
             program->inputs.count ? frame_layout(program->inputs.items[0].type, NO_AXIS) : (FrameLayout){0};

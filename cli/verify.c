@@ -134,7 +134,8 @@ static void write_verdict(const Compilation *compilation, const Samples *samples
 
 void verify_command(Context *cx, const Options *options) {
     Compilation compilation = compile_and_dump(cx, options);
-    Samples samples = choose_samples(&compilation, options->inputs, (SampleOptions){NULL, options->reading});
+    Samples samples =
+        choose_samples(&compilation, options->inputs, (SampleOptions){.reading = options->reading});
     Questions questions = labels_of(cx, options, &compilation.model.graph->outputs.items[0], &samples);
     Verdict verdict = verify_model(&compilation, &options->compile, &samples);
     Accuracy accuracy = accuracy_of(&compilation, &verdict, questions, &samples);

@@ -59,7 +59,8 @@ static void add_standard_input(Loader *loader) {
     int64_t channels =
         ports->count ? frame_layout(ports->items[0].value->type, time_axis(loader, 0)).channels : 1;
     loader->path = "standard input";
-    SoundPipe pipe = open_sound_pipe(loader->cx, stdin, loader->options.reading.rate, channels);
+    int rate = loader->options.reading.rate;
+    SoundPipe pipe = open_sound_pipe(loader->cx, stdin, rate ? rate : loader->options.usual_rate, channels);
     add_recording(loader, read_whole_pipe(&pipe));
 }
 

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     const Timing *timing; /* lets signals have any length; may be NULL */
     Reading reading;
+    int usual_rate; /* of sound without a header or a --rate; 0 if nothing suggests one */
 } SampleOptions;
 
 /* Reads files and folders in order, as docs/data.md describes. "-" is sound on standard input. */

@@ -108,7 +108,8 @@ const Bundle *make_bundle(const Compilation *compilation, Strings paths, Reading
     enum { CHECKED_CALLS = 16 };
     const Program *program = compilation->program;
     Context *cx = program->cx;
-    Samples samples = choose_samples(compilation, paths, (SampleOptions){program->timing, reading});
+    Samples samples =
+        choose_samples(compilation, paths, (SampleOptions){program->timing, .reading = reading});
     if (program->timing) samples = cut_into_calls(program, &samples);
     /* As in `verify`, a quantized build answers to its own graph unless an accuracy is demanded. */
     bool uses_answers =

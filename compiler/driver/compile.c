@@ -90,6 +90,7 @@ void require_calibrated_rate(const Compilation *compilation, int sample_rate) {
 Samples choose_samples(const Compilation *compilation, Strings paths, SampleOptions options) {
     const Model *model = &compilation->model;
     if (paths.count) {
+        options.usual_rate = compilation->findings.sample_rate;
         Samples samples = load_samples(model->graph, paths, options);
         require_calibrated_rate(compilation, samples.sample_rate);
         return samples;

@@ -55,7 +55,8 @@ static Dataset load_calibration(const Graph *graph, const PrecisionOptions *opti
                                 Findings *findings) {
     if (options->calibration.count == 0) return (Dataset){0};
     Graph ports = with_pcm_inputs(graph, pcm);
-    Samples samples = load_samples(&ports, options->calibration, (SampleOptions){NULL, options->reading});
+    Samples samples =
+        load_samples(&ports, options->calibration, (SampleOptions){.reading = options->reading});
     findings->sample_rate = samples.sample_rate;
     findings->calibration = real_dataset(graph, &samples, samples.calls.count);
     check_dataset(graph, findings->calibration);

@@ -56,11 +56,6 @@ int64_t wire_integer(WireField field) {
     return (int64_t)take_varint(&payload);
 }
 
-float wire_float(WireField field) {
-    Cursor payload = payload_of(field, WIRE_FIXED32);
-    return take_wire_float(&payload);
-}
-
 Cursor wire_bytes(WireField field) { return payload_of(field, WIRE_BYTES); }
 
 const char *wire_string(WireField field) {

@@ -18,7 +18,6 @@ bool next_wire_field(Cursor *message, WireField *field);
 
 /* These fail if the field has another wire type. */
 int64_t wire_integer(WireField field);
-float wire_float(WireField field);
 Cursor wire_bytes(WireField field);
 const char *wire_string(WireField field);
 

@@ -7,8 +7,6 @@
 
 /* linear.c */
 
-/* [outputs][depth], with the depth padded to a multiple of `group`. */
-View weight_rows(Lowering *lowering, Value *weights, int64_t group);
 /* The bias, or zeros. */
 View bias_or_zeros(Lowering *lowering, Value *bias, int64_t count);
 /* Whether the library can rescale all of an integer layer's sums. */
@@ -19,8 +17,6 @@ void add_wide_product(Lowering *lowering, Step *step, const Node *node);
 /* windows.c: the functions that take bands of an image, and their scratch */
 
 bool touches_input(const Geometry *geometry);
-/* Whether no window reaches above or below the input. */
-bool has_whole_rows(const Geometry *geometry);
 bool suits_conv(const Job *job);
 /* Each adds the scratch and the fields of the window to a step that has the other operands. */
 void describe_conv(const Job *job, Step *step);

@@ -50,7 +50,8 @@ static Method method_of(const Job *job) {
     return !is_dilated(&job->layer.geometry) && suits_conv(job) ? AS_CONV : AS_PATCHES;
 }
 
-View weight_rows(Lowering *lowering, Value *weights, int64_t group) {
+/* [outputs][depth], with the depth padded to a multiple of `group`. */
+static View weight_rows(Lowering *lowering, Value *weights, int64_t group) {
     if (shape_product(shape_of(weights), 1, rank_of(weights)) % group == 0)
         return input_rows(lowering, weights, DENSE);
     return packed_weights(lowering, weights, 1,

@@ -19,7 +19,8 @@ bool touches_input(const Geometry *geometry) {
     return touches_along(geometry->y) && touches_along(geometry->x);
 }
 
-bool has_whole_rows(const Geometry *geometry) {
+/* Whether no window reaches above or below the input. */
+static bool has_whole_rows(const Geometry *geometry) {
     return geometry->y.before == 0 && span(geometry->y, geometry->y.output) <= geometry->y.input;
 }
 

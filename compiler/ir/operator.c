@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-size_t attribute_size(AttributeKind kind) {
+static size_t attribute_size(AttributeKind kind) {
     static const size_t sizes[] = {
         [ATTRIBUTE_INT] = sizeof(int64_t),
         [ATTRIBUTE_FLOAT] = sizeof(float),

@@ -124,7 +124,6 @@ typedef struct Operator {
 
 enum { ANY_INPUT_COUNT = 1 << 20 };
 
-size_t attribute_size(AttributeKind kind);
 bool same_attribute(const Attribute *attribute, const void *attributes_a, const void *attributes_b);
 
 #endif

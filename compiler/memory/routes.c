@@ -45,7 +45,7 @@ static Line sliced_line(View view, const RowUse *use, int64_t width) {
                   use->count,         stride >= bytes};
 }
 
-static bool is_scratch(const Step *step, int operand) {
+static bool lasts_one_step(const Step *step, int operand) {
     const Buffer *buffer = step->operands.items[operand].buffer;
     return buffer->storage == IN_ARENA && buffer->first_step == buffer->last_step &&
            operand != written_operand(step) && buffer != step->result.buffer;
@@ -55,7 +55,7 @@ static bool is_scratch(const Step *step, int operand) {
 static int64_t slice_width(const Step *step, int operand, int64_t width, View *view) {
     int64_t size = view->type.shape.rank ? view->type.shape.dims[view->type.shape.rank - 1] : 1;
     if (step->slices) return step->is_sliced[operand] ? size / step->slices : 0;
-    if (!width || operand == 0 || is_scratch(step, operand)) return 0;
+    if (!width || operand == 0 || lasts_one_step(step, operand)) return 0;
     if (step->row_uses[operand].count || operand == written_operand(step)) return width;
     int64_t count = shape_count(view->type.shape), channels = size_of(step->channels.of, -1);
     *view = whole_buffer(view->buffer, plain_type(view->type.dtype, SHAPE(count)));
@@ -79,7 +79,7 @@ static bool add_route(const Program *program, const Step *step, int operand, int
 
     int kind = operand == written                ? TINE_ROUTE_STORE
                : is_constant_buffer(view.buffer) ? TINE_ROUTE_CONSTANT
-               : is_scratch(step, operand)       ? TINE_ROUTE_SCRATCH
+               : lasts_one_step(step, operand)   ? TINE_ROUTE_SCRATCH
                                                  : TINE_ROUTE_LOAD;
     if (!line.lines) use = (RowUse){0};
     /* The store has a channel to itself, since it is under way when the next layer's constants start. */

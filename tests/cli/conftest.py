@@ -16,17 +16,21 @@ SANITIZER_EXIT = "exitcode=99"  # their default of 1 would pass for a refusal
 
 
 # Most of the time goes to the C compiler, and most of that to these files' many combinations.
-SWEEPING = """calibration dma emulation float_kernels half hifi integer_products integer_recurrent integer_spectra
-    onnx_layers pcm quantize ram_budget selftest stream stream_random texas_instruments tflite threads wide_linear""".split()
+SWEEPING = """
+c_api calibration device dma emulation external fixed_fft float_kernels folder front_ends half hifi import
+integer_normalize integer_products integer_recurrent integer_rows integer_spectra narrow_linear onnx_layers
+pcm placement quantize ram_budget selftest sound stream stream_random texas_instruments tflite threads
+weights_file wide_linear xnnpack
+"""
 
 
 def pytest_collection_modifyitems(items):
-    """Of each test there, the first case and one in five others stay in `make test`; `make sweep` has the rest."""
+    """Of each test there, `make test` has the first case and a fifth of the rest; `make sweep` the others."""
     seen = set()
     for item in items:
         test = item.path, item.originalname
         if (
-            item.path.stem.removeprefix("test_") in SWEEPING
+            item.path.stem.removeprefix("test_") in SWEEPING.split()
             and test in seen
             and zlib.crc32(item.name.encode()) % 5
         ):

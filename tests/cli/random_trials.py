@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -84,9 +85,7 @@ class Trial:
             return None
         if not process.stdout:
             return re.sub(r"g\d+_\d+|\d+", "N", message)[:40], process.stderr
-        return wrong_output(
-            json.loads(process.stdout), precision, any(f"{name}(" in case.text for name in ABRUPT)
-        )
+        return wrong_output(json.loads(process.stdout), precision, case)
 
     def shrink(self, case, options, fault):
         while True:
@@ -110,9 +109,11 @@ class Trial:
         )
 
 
-def wrong_output(verdict, precision, is_abrupt):
+def wrong_output(verdict, precision, case):
     least, near = ACCURACY.get(precision, ACCURACY["int8"])
-    for output in verdict["outputs"]:
+    for name, output in zip(case.outputs, verdict["outputs"], strict=True):
+        own_text = replace(case, outputs=[name]).text
+        is_abrupt = any(f" {operator}(" in own_text for operator in ABRUPT)
         if not output.get("equals_quantized_graph", True):
             reached, needed = output["quantized_graph_sqnr_db"], output["min_quantized_graph_sqnr_db"]
             if None in (reached, needed) or reached < needed:

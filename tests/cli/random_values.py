@@ -70,7 +70,7 @@ class Case:
         return Case(self.values + other.values, self.outputs + other.outputs, self.updates | other.updates)
 
     def smaller(self):
-        """Cases with fewer outputs, with an earlier output, without a state's update, or with an input for a value."""
+        """Cases with fewer or earlier outputs, without a state's update, or with an input for a value."""
         half = len(self.outputs) // 2
         for outputs in [self.outputs[:half], self.outputs[half:]] if half > 1 else []:
             yield replace(self, outputs=outputs)

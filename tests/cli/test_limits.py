@@ -48,10 +48,12 @@ def test_nodes(refused, graph_file):
     "constants",
     [
         "const c: f32[1,1] = 2\nb = broadcast(c) shape=[40000,40000]\ns = sin(b)\nm = mean(s) axes=3",
-        "const a: f32[40000,1] = random(1)\nconst b: f32[1,40000] = random(2)\ns = add(a, b)\nm = mean(s) axes=3",
+        "const a: f32[40000,1] = random(1)\nconst b: f32[1,40000] = random(2)\n"
+        "s = add(a, b)\nm = mean(s) axes=3",
         "const a: f32[3000,3000] = 1\nd = dense(a, a)\nm = mean(d) axes=3",
         "const a: f32[1,1000000] = 1\nf = rfft(a)\nm = mean(f) axes=7",
-        "const a: f32[1,999,999,1] = 1\nf = max_pool(a) size=[500,500] stride=[1,1] dilation=[1,1] before=[0,0] after=[0,0]\nm = mean(f) axes=15",
+        "const a: f32[1,999,999,1] = 1\nf = max_pool(a) size=[500,500] stride=[1,1] dilation=[1,1] "
+        "before=[0,0] after=[0,0]\nm = mean(f) axes=15",
     ],
 )
 def test_constant_folding(refused, graph_file, constants):

@@ -4,43 +4,42 @@ import argparse
 import copy
 import os
 import random
+import re
 import sys
 import warnings
 from pathlib import Path
 
 import torch
 from torch import nn
-from torch.nn import functional as F
 
 ROOT = Path(__file__).parents[2]
 sys.path.insert(0, str(ROOT / "python"))
 
 import tine  # noqa: E402
 
-# Expressions of x, of an earlier value y of its shape, and of what `settings` draws. One that raises is left out.
-EXPRESSIONS = (
-    """
-x + y; x - 0.5 * y; x * y; torch.add(x, y, alpha=k); torch.maximum(x, y); x / (y.abs() + 1); torch.lerp(x, y, 0.3)
-torch.addcmul(x, x, y, value=0.5); F.relu(x); F.gelu(x); F.silu(x); F.hardswish(x); F.elu(x, 0.7); F.softplus(x)
-F.leaky_relu(x, 0.1); F.mish(x); x.tanh(); x.sigmoid(); x.clamp(-0.5, 0.7); (x.abs() + 1).log(); F.glu(x, a)
-x.softmax(a); x.log_softmax(a); F.normalize(x + 3, dim=a); x.mean(a, keepdim=keep); x.sum((a, b), keepdim=keep)
-x.amax(a, keepdim=keep); x.var(a, correction=0, keepdim=keep); x.logsumexp(a); x.cumsum(a); x.sort(a).values
-x.topk(k, a).values; x - x.mean(a, keepdim=True); x.transpose(a, b); x.movedim(a, b); x.flatten(a); x.unsqueeze(a)
-x.squeeze(); x.unflatten(a, (k, -1)); x.reshape(k, -1); x.flip(a); x.roll(k, a); x.narrow(a, 1, k); x.select(a, -1)
-x[..., ::k]; x[:, k:]; x.chunk(2, a)[-1]; x.unfold(a, k, 2); x.diagonal(0, a, b); x.tril(k - 2); x.repeat(*[k] * x.dim())
-x.repeat_interleave(k, a); x.unsqueeze(0).expand(k, *x.shape); torch.cat([x, y], a); torch.stack([y, x], a)
-x.index_select(a, torch.tensor([0, k - 1, 0])); F.pad(x, (k, 1)); F.pad(x, (1, k), 'reflect'); F.pad(x, (k, k), 'replicate')
-F.pad(x, (1, k), 'circular'); F.pad(x, (-1, k)); x @ y.transpose(-1, -2) / 4; torch.einsum('...ij,...ik->...jk', x, y) / 4
-F.scaled_dot_product_attention(x, y, x, is_causal=keep); F.interpolate(x, scale_factor=1.5, mode='bilinear', align_corners=keep)
-F.interpolate(x, size=k + 2); F.pixel_shuffle(x, 2); F.pixel_unshuffle(x, 2); F.adaptive_avg_pool2d(x, (k, 2))
+# Of x, of an earlier value y of its shape, and of what `settings` draws. One that raises is left out.
+EXPRESSIONS = """
+x + y; x - 0.5 * y; x * y; torch.add(x, y, alpha=k); torch.maximum(x, y); x / (y.abs() + 1)
+torch.lerp(x, y, 0.3); torch.addcmul(x, x, y, value=0.5); F.relu(x); F.gelu(x); F.silu(x); F.hardswish(x)
+F.elu(x, 0.7); F.softplus(x); F.leaky_relu(x, 0.1); F.mish(x); x.tanh(); x.sigmoid(); x.clamp(-0.5, 0.7)
+(x.abs() + 1).log(); F.glu(x, a); x.softmax(a); x.log_softmax(a); F.normalize(x + 3, dim=a)
+x.mean(a, keepdim=keep); x.sum((a, b), keepdim=keep); x.amax(a, keepdim=keep)
+x.var(a, correction=0, keepdim=keep); x.logsumexp(a); x.cumsum(a); x.sort(a).values; x.topk(k, a).values
+x - x.mean(a, keepdim=True); x.transpose(a, b); x.movedim(a, b); x.flatten(a); x.unsqueeze(a); x.squeeze()
+x.unflatten(a, (k, -1)); x.reshape(k, -1); x.flip(a); x.roll(k, a); x.narrow(a, 1, k); x.select(a, -1)
+x[..., ::k]; x[:, k:]; x.chunk(2, a)[-1]; x.unfold(a, k, 2); x.diagonal(0, a, b); x.tril(k - 2)
+x.repeat(*[k] * x.dim()); x.repeat_interleave(k, a); x.unsqueeze(0).expand(k, *x.shape)
+torch.cat([x, y], a); torch.stack([y, x], a); x.index_select(a, torch.tensor([0, k - 1, 0]))
+F.pad(x, (k, 1)); F.pad(x, (1, k), 'reflect'); F.pad(x, (k, k), 'replicate'); F.pad(x, (1, k), 'circular')
+F.pad(x, (-1, k)); x @ y.transpose(-1, -2) / 4; torch.einsum('...ij,...ik->...jk', x, y) / 4
+F.scaled_dot_product_attention(x, y, x, is_causal=keep)
+F.interpolate(x, scale_factor=1.5, mode='bilinear', align_corners=keep); F.interpolate(x, size=k + 2)
+F.pixel_shuffle(x, 2); F.pixel_unshuffle(x, 2); F.adaptive_avg_pool2d(x, (k, 2))
 F.max_pool2d(x, k, 2, k // 2, ceil_mode=keep); F.avg_pool1d(x, k, 2, k // 2, count_include_pad=keep)
 torch.fft.rfft(x, dim=a).abs() / 3; torch.fft.irfft(torch.fft.rfft(x) * 0.5, n=x.shape[-1] + k)
 written(x, a, lambda part: part.mul_(2)); written(x, a, lambda part: part.copy_(y.narrow(a, 0, 1)))
 written(x.transpose(a, b), a, torch.Tensor.zero_); x.clone().add_(y).relu_()
-""".strip()
-    .replace("\n", "; ")
-    .split("; ")
-)
+"""
 
 
 def written(x, axis, change):
@@ -122,7 +121,7 @@ class RandomModule(nn.Module):
                     self.layers.append(random_layer(r, x).eval())
                     step = f"self.layers[{len(self.layers) - 1}](x)", at, other, {}
                 else:
-                    step = r.choice(EXPRESSIONS), at, other, settings
+                    step = r.choice(re.split("; |\n", EXPRESSIONS.strip())), at, other, settings
                 result = self.take(step, values)
             except (RuntimeError, ValueError, IndexError, AssertionError):
                 continue
@@ -133,7 +132,10 @@ class RandomModule(nn.Module):
 
     def take(self, step, values):
         expression, at, other, settings = step
-        return eval(expression, globals() | settings | {"self": self, "x": values[at], "y": values[other]})
+        return eval(
+            expression,
+            globals() | settings | {"self": self, "F": nn.functional, "x": values[at], "y": values[other]},
+        )
 
     def forward(self, x):
         values = [x]

@@ -117,7 +117,8 @@ def seeds_for(target, work, more):
         "data": data_files,
         "text": text_graphs,
         "board": lambda: [
-            b"tine-board 1\ntarget c66x # c7x hifi4 hexagon\nflash 1M\npool a=1K,align=128,section=.a,region=A\npool b=1.5M\n"
+            b"tine-board 1\ntarget c66x # c7x hifi4 hexagon\nflash 1M\n"
+            b"pool a=1K,align=128,section=.a,region=A\npool b=1.5M\n"
         ],
         "weights": lambda: [(work / "seed.weights").read_bytes()],
         "module": lambda: [(work / "seed.module").read_bytes()],
