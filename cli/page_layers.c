@@ -7,13 +7,12 @@
 
 static bool same_text(const char *a, const char *b) { return same_string(a ? a : "", b ? b : ""); }
 
-/* Errors are measured on the float graph, which has only its origins in common with the steps. */
-static bool may_be_of(const Node *node, const Step *step) {
-    bool is_alike =
-        strstr(step->operation, node->op->name) || (starts_with(step->operation, "integer_") && step->value &&
-                                                    count_of(step->value) == count_of(node->outputs[0]));
-    return is_alike && step->role == ROLE_COMPUTE && same_text(node->origin.module, step->origin.module) &&
-           same_text(node->origin.source, step->origin.source);
+/* Errors are measured on a copy of the graph, which has only origins and operators in common with the steps.
+ */
+static bool may_be_of(const LayerError *error, const Step *step) {
+    return error->op && step->role == ROLE_COMPUTE && strstr(step->operation, error->op->name) &&
+           same_text(error->origin.module, step->origin.module) &&
+           same_text(error->origin.source, step->origin.source);
 }
 
 /* Where several nodes fit, the earliest that is left goes with the step. */
@@ -21,7 +20,7 @@ static const LayerError *claim_error(LayerErrors errors, bool *is_claimed, const
     int found = -1;
     for (int i = 0; i < errors.count; i++) {
         const Node *node = errors.items[i].node;
-        if (is_claimed[i] || !may_be_of(node, step)) continue;
+        if (is_claimed[i] || !may_be_of(&errors.items[i], step)) continue;
         if (found < 0 || node->outputs[0]->id < errors.items[found].node->outputs[0]->id) found = i;
     }
     if (found < 0) return NULL;

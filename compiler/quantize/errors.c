@@ -92,8 +92,9 @@ static LayerError *error_of(const LayerJob *job, const Value *value) {
 static void measure_accumulated(void *argument, const Value *value, const Tensor *tensor) {
     const LayerJob *job = argument;
     LayerError *error = error_of(job, value);
-    if (error)
-        add_difference(&error->accumulated, tensor, &job->truths[job->counterparts[value->id].original->id]);
+    if (!error) return;
+    if (value->producer) error->origin = value->producer->origin, error->op = value->producer->op;
+    add_difference(&error->accumulated, tensor, &job->truths[job->counterparts[value->id].original->id]);
 }
 
 /* Each value is put right once it is measured, so that no layer inherits an error. */

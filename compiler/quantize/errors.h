@@ -18,6 +18,8 @@ double output_decibels(const Recipe *recipe, const Reference *reference);
 
 typedef struct {
     const Node *node;       /* of the float graph */
+    Origin origin;          /* of the node that gives its result in the quantized graph, */
+    const Operator *op;     /* which may stand for several */
     DType dtype;            /* that it gives */
     Difference local;       /* from inputs that are right, but for their own rounding */
     Difference accumulated; /* as it really runs */

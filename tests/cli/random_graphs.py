@@ -20,7 +20,6 @@ ABRUPT = [
     "remainder",
     "floor_div",
     "copysign",
-    "fake_quantize",
 ]
 
 
@@ -209,7 +208,7 @@ def reduce(g, x):
     count = math.prod(x.shape[axis] for axis in axes)
     if name == "product" and count > 4:
         return None
-    bound = {"sum": x.bound * count**0.8, "product": x.bound**count}.get(name)
+    bound = {"sum": x.bound * count**0.8, "product": x.bound ** min(count, 4)}.get(name)
     shape = [1 if axis in axes else size for axis, size in enumerate(x.shape)]
     return g.apply(name, x, shape=shape, bound=bound, axes=sum(1 << axis for axis in axes))
 
