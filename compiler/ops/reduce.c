@@ -103,10 +103,10 @@ AxisSplit group_reduced_axes(const Node *node, Shape *order) {
     while (first < shape.rank && !reduces(node, first)) order->dims[order->rank++] = first++;
     for (int axis = first; axis < shape.rank; axis++)
         if (reduces(node, axis)) order->dims[order->rank++] = axis;
+    int64_t inner = 1;
     for (int axis = first; axis < shape.rank; axis++)
-        if (!reduces(node, axis)) order->dims[order->rank++] = axis;
-    int64_t outer = shape_product(shape, 0, first);
-    return (AxisSplit){outer, shape_count(reduced_part(node)), count_of(node->outputs[0]) / outer};
+        if (!reduces(node, axis)) order->dims[order->rank++] = axis, inner *= shape.dims[axis];
+    return (AxisSplit){shape_product(shape, 0, first), shape_count(reduced_part(node)), inner};
 }
 
 static Step *call_on_split(Lowering *lowering, const Node *node, const Kernel *kernel, AxisSplit split,

@@ -93,7 +93,9 @@ static void measure_accumulated(void *argument, const Value *value, const Tensor
     const LayerJob *job = argument;
     LayerError *error = error_of(job, value);
     if (!error) return;
-    if (value->producer) error->origin = value->producer->origin, error->op = value->producer->op;
+    const Node *layer = value->producer;
+    while (layer && layer->op->is_view) layer = layer->inputs[0]->producer;
+    if (layer) error->origin = layer->origin, error->op = layer->op;
     add_difference(&error->accumulated, tensor, &job->truths[job->counterparts[value->id].original->id]);
 }
 

@@ -28,7 +28,9 @@ def positive(g, x):
 
 
 def unary(g, x):
-    name = g.choice([*SMOOTH, "clamp", "clamp", "exp", "expm1", "sinh", "cosh", "sqrt", "rsqrt", "log", "log1p"])
+    name = g.choice(
+        [*SMOOTH, "clamp", "clamp", "exp", "expm1", "sinh", "cosh", "sqrt", "rsqrt", "log", "log1p"]
+    )
     if name == "clamp":
         return g.move("clamp", x, g.choice([0, -0.5]), g.choice([0.5, 6, "inf"]))
     if name in SMOOTH:

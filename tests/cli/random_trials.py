@@ -34,7 +34,7 @@ TARGETS = [
 ]
 # An output is right if it reaches these dB or is this near: a sum that cancels has no dB to speak of.
 ACCURACY = {"f32": (70, 1e-4), "f16": (35, 0.03), "w8": (20, 0.1), "int16": (15, 0.2), "int8": (3, 0.5)}
-FAIR_REFUSALS = ["cannot be streamed", "cannot stream"]
+FAIR_REFUSALS = ["no mix with integer layers keeps"]
 
 
 def random_options(seed, targets=TARGETS):

@@ -1,5 +1,6 @@
 """TFLite files that cannot be compiled, and damaged ones."""
 
+import itertools
 import struct
 from dataclasses import replace
 
@@ -153,3 +154,21 @@ def test_changed_bytes_never_crash(compile_bytes):
             data[position] ^= 1 << random.integers(8)
         result = compile_bytes(data)
         assert result.returncode in (0, 1), (samples[index][0].name, result.stderr)
+
+
+def with_an_empty_axis(name):
+    """In each tensor in turn, and in all at once."""
+    count = len(sample(name).main.tensors)
+    for chosen, axis in itertools.product([*([i] for i in range(count)), range(count)], [0, 1, -1]):
+        model = sample(name)
+        for tensor in (model.main.tensors[i] for i in chosen):
+            if len(shape := list(tensor.shape)) > max(axis, 0):
+                shape[axis] = 0
+                tensor.shape = tuple(shape)
+                tensor.data = None if tensor.data is None else np.zeros(shape, tensor.data.dtype)
+        yield model
+
+
+@pytest.mark.parametrize("name", ["MEAN.int8", "SUM.int8", "CONV_2D.float16", "FULLY_CONNECTED.float16"])
+def test_empty_tensors_crash_nothing(compile_bytes, name):
+    assert {compile_bytes(model.serialize()).returncode for model in with_an_empty_axis(name)} <= {0, 1}

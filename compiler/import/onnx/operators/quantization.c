@@ -261,7 +261,7 @@ static Value *import_integer_matmul(OnnxCall *call) {
 static Value *import_integer_conv(OnnxCall *call) {
     Graph *graph = call->graph;
     Value *x = centred_input(call, 0, 0), *weights = centred_input(call, 1, 0), *sum = NULL;
-    onnx_expect(call, rank_of(x) >= 3 && rank_of(weights) >= 3);
+    onnx_expect(call, rank_of(x) >= 3 && rank_of(weights) >= 3 && count_of(weights) > 0);
     int64_t depth = size_of(weights, 1), groups = onnx_size(call, "group", 1, 1);
     int64_t channels_at_once = EXACT_TERMS / shape_product(shape_of(weights), 2, rank_of(weights));
     if (rank_of(weights) == 4 && size_of(weights, 2) == 3 && size_of(weights, 3) == 3)

@@ -43,7 +43,8 @@ static Window window_over(const Call *call, Shape image, Shape size, int dilatio
 
 static Shape filter_size(const Call *call, const LayerParts *parts) {
     const Value *weights = parts->inputs[LINEAR_WEIGHTS];
-    expect_builtin(call, rank_of(weights) == 4, "weights of four axes");
+    expect_builtin(call, rank_of(weights) == 4 && count_of(weights) > 0,
+                   "weights of four axes, none of them empty");
     return SHAPE(size_of(weights, 1), size_of(weights, 2));
 }
 
@@ -98,6 +99,7 @@ static Value *import_fully_connected(Call *call) {
         layer_parts(call, (LayerOperands){0, 1, 2, .output_axis = 0, .activation = ACTIVATION});
     Value **x = &parts.inputs[LINEAR_X];
     int64_t depth = size_of(parts.inputs[LINEAR_WEIGHTS], -1);
+    expect_builtin(call, depth > 0, "weights that are not empty");
     if (!byte_option(call, KEEPS_AXES)) *x = reshape(call->graph, *x, SHAPE(count_of(*x) / depth, depth));
     multiply_scales_in_float(call, &parts);
     return finish_layer(call->graph, &op_dense, parts);
