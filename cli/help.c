@@ -74,7 +74,7 @@ void print_man_page(void) {
         print_man_option(option);
     }
     printf(".SH EXAMPLES\n.nf\n");
-    for (const CommandEntry *command = commands; command->bit & READING; command++) {
+    for (const CommandEntry *command = commands; command->name && command->examples[1]; command++) {
         print_roff("tine ", command->name);
         print_roff(" ", command->examples[1]);
         putchar('\n');

@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,6 +67,7 @@ void close_page(Text *html) {
 
 void add_table(Text *html, const char *alignment, Strings cells) {
     int columns = (int)strlen(alignment);
+    assert(columns > 0);
     bool *is_shown = NEW_ARRAY(html->cx, bool, columns);
     for (int i = columns; i < cells.count; i++) is_shown[i % columns] |= *cells.items[i] != '\0';
     append(html, "<div class=\"wide\"><table>\n");

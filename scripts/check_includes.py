@@ -50,7 +50,8 @@ SHARED_HEADERS = {
 # C and POSIX. Any other header in angle brackets is a third party's.
 SYSTEM_HEADER = re.compile(
     r"(assert|complex|ctype|dirent|dlfcn|elf|errno|fcntl|fenv|float|fnmatch|ftw|getopt|glob|inttypes|libgen"
-    r"|limits|locale|math|poll|pthread|sched|setjmp|signal|spawn|std\w+|strings?|termios|time|unistd|sys/\w+)\.h"
+    r"|limits|locale|math|poll|pthread|sched|setjmp|signal|spawn|std\w+|strings?|termios|time|unistd|wchar"
+    r"|sys/\w+)\.h"
 )
 SEE_VENDORS = ("isa", "delegates", "stand_ins")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')

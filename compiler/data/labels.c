@@ -73,7 +73,7 @@ static Numbers labels_in_list(Context *cx, const char *text, Strings names, cons
 static Questions ask_of(Context *cx, const Samples *samples, bool joins_frames) {
     Questions questions = {0};
     for (int i = 0; i < samples->calls.count; i++) {
-        if (joins_frames && samples->calls.items[i].seconds > 0)
+        if (joins_frames && questions.count && samples->calls.items[i].seconds > 0)
             questions.items[questions.count - 1].end++;
         else
             push(cx, &questions, (Question){i, i + 1, 0});

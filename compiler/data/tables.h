@@ -9,8 +9,8 @@ typedef struct {
     Strings labels; /* one for each row, or none */
 } NumberTable;
 
-/* With no `columns`, it takes all that hold numbers. */
-NumberTable parse_table(Context *cx, const char *text, Strings columns, const char *name);
+/* Without `choices` of columns, it takes all that hold numbers. */
+NumberTable parse_table(Context *cx, const char *text, Strings choices, const char *name);
 
 /* Whether a column with this heading holds classes. */
 bool is_label_heading(const char *heading);

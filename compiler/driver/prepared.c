@@ -44,22 +44,22 @@ static void move_string(Record *record, const char **string) {
 
 static void move_ports(Record *record, Ports *ports) {
     MOVE_VECTOR(record, *ports);
-    for (Port *port = ports->items; port < ports->items + ports->count; port++) {
+    for (int i = 0; ports->items && i < ports->count; i++) {
+        Port *port = &ports->items[i];
         move_string(record, &port->name);
         if (!record->written) port->value = NEW(record->cx, Value);
         MOVE(record, port->value->type);
     }
 }
 
-static void move_graph(Record *record, Graph **graph) {
-    if (!record->written) *graph = new_graph(record->cx);
-    move_ports(record, &(*graph)->inputs);
-    move_ports(record, &(*graph)->outputs);
+static void move_graph(Record *record, Graph *graph) {
+    move_ports(record, &graph->inputs);
+    move_ports(record, &graph->outputs);
 }
 
 static void move_terminals(Record *record, Terminals *terminals) {
     MOVE_VECTOR(record, *terminals);
-    for (int i = 0; i < terminals->count; i++) {
+    for (int i = 0; terminals->items && i < terminals->count; i++) {
         move_string(record, &terminals->items[i].name);
         if (!record->written) terminals->items[i].buffer = NULL;
     }
@@ -90,8 +90,8 @@ static void move_board(Record *record, Executable *executable) {
 static void move_prepared(Record *record, Prepared *prepared) {
     Compilation *compilation = &prepared->compilation;
     Model *model = &compilation->model;
-    move_graph(record, &model->graph);
-    move_graph(record, &compilation->graph);
+    move_graph(record, model->graph);
+    move_graph(record, compilation->graph);
     move_program(record, compilation->program);
     MOVE(record, compilation->findings.sample_rate);
     model->examples =
@@ -100,7 +100,8 @@ static void move_prepared(Record *record, Prepared *prepared) {
         model->examples[i].data =
             move_block(record, model->examples[i].data, type_bytes(model->examples[i].type));
     MOVE_VECTOR(record, prepared->notes);
-    for (int i = 0; i < prepared->notes.count; i++) move_string(record, &prepared->notes.items[i]);
+    for (int i = 0; prepared->notes.items && i < prepared->notes.count; i++)
+        move_string(record, &prepared->notes.items[i]);
     move_board(record, &prepared->executable);
     MOVE(record, prepared->executable.allowance);
     move_string(record, &prepared->executable.plain_key);
@@ -142,8 +143,9 @@ static bool recall_prepared(Context *cx, const CompileOptions *options, Prepared
     Record record = {cx, NULL, {cx, prepared->key ? recall(cx, prepared->key) : (Bytes){0}, "the cache", 0}};
     if (!record.cursor.bytes.data) return false;
     Program *program = duplicate(cx, &(Program){.cx = cx}, 1, sizeof *program);
-    Prepared found = {.compilation.program = program,
-                      .executable = {.cx = cx, .program = program, .target = options->emit.target}};
+    Prepared found = {
+        .compilation = {.model.graph = new_graph(cx), .graph = new_graph(cx), .program = program},
+        .executable = {.cx = cx, .program = program, .target = options->emit.target}};
     move_prepared(&record, &found);
     found.executable.folder = temporary_folder(cx);
     found.executable.plain = path_join(cx, found.executable.folder, "plain");

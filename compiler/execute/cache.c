@@ -31,7 +31,7 @@ static const char *cache_folder(Context *cx) {
 /* Its programs get run, so nobody else may have put them there. */
 static bool is_private(const char *folder) {
     struct stat status;
-    return stat(folder, &status) == 0 && status.st_uid == geteuid() &&
+    return folder && stat(folder, &status) == 0 && status.st_uid == geteuid() &&
            !(status.st_mode & (S_IWGRP | S_IWOTH));
 }
 

@@ -66,7 +66,8 @@ static void set_from_masks(const Header *header, const uint8_t *row, int64_t x, 
     uint64_t word = 0;
     for (int i = 0; i < header->bits / 8; i++) word |= (uint64_t)row[x * header->bits / 8 + i] << 8 * i;
     for (int c = 0; c < 3; c++)
-        pixel[c] = (uint16_t)((word & header->masks[c]) * FULL_BRIGHTNESS / header->masks[c]);
+        pixel[c] =
+            (uint16_t)((word & header->masks[c]) * FULL_BRIGHTNESS / (uint64_t)max_of(header->masks[c], 1));
 }
 
 Picture parse_bmp(Context *cx, Bytes bytes, const char *name) {

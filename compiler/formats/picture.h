@@ -24,6 +24,6 @@ void release_picture(Context *cx, Picture picture);
 Picture new_picture(Context *cx, int64_t height, int64_t width, int channels, const char *name);
 Picture parse_png(Context *cx, Bytes file, const char *name);
 Picture parse_jpeg(Context *cx, Bytes file, const char *name);
-Picture parse_bmp(Context *cx, Bytes file, const char *name);
+Picture parse_bmp(Context *cx, Bytes bytes, const char *name);
 
 #endif

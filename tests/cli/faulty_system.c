@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -34,15 +35,14 @@ void *realloc(void *memory, size_t size) {
 }
 #endif
 
-void *fopen(const char *path, const char *mode) {
-    void *(*real)(const char *, const char *) =
-        (void *(*)(const char *, const char *))dlsym(RTLD_NEXT, "fopen");
+FILE *fopen(const char *path, const char *mode) {
+    FILE *(*real)(const char *, const char *) =
+        (FILE * (*)(const char *, const char *)) dlsym(RTLD_NEXT, "fopen");
     if (*mode != 'w') return real(path, mode);
     if (strikes("interrupt", 0)) (void)raise(SIGINT);
     if (strikes("read-only", EROFS)) return NULL;
-    void *stream = real(path, mode);
-    int (*descriptor_of)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "fileno");
-    if (stream && strikes("full", 0)) dup2(open("/dev/full", O_WRONLY), descriptor_of(stream));
+    FILE *stream = real(path, mode);
+    if (stream && strikes("full", 0)) dup2(open("/dev/full", O_WRONLY), fileno(stream));
     return stream;
 }
 /* NOLINTEND(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */

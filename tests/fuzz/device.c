@@ -51,7 +51,8 @@ static uint8_t *resealed(Context *cx, Bytes bytes) {
 }
 
 /* Returns the first word of the reply. */
-static uint32_t send(Device *device, tine_frame *request, size_t body_bytes) {
+static uint32_t send(Device *device, const tine_frame *unsealed, size_t body_bytes) {
+    tine_frame *request = duplicate(device->cx, unsealed, 1, sizeof *unsealed);
     tine_frame *reply = NEW(device->cx, tine_frame);
     size_t size = tine_answer(&device->service, request, tine_seal_frame(request, body_bytes), reply);
     assert(size <= sizeof *reply);
