@@ -43,8 +43,10 @@ static void evaluate_concat(Context *cx, const Node *node, const Tensor *inputs,
 }
 
 static bool locate_concat(const Node *node, int input, const View *result, View *part) {
-    int64_t start = 0;
-    for (int i = 0; i < input; i++) start += size_of(node->inputs[i], axis_of(node));
+    /* No part is empty by now, so in a stack of an unrolled loop's results, each starts at its number. */
+    bool is_stack = size_of(node->outputs[0], axis_of(node)) == node->input_count;
+    int64_t start = is_stack ? input : 0;
+    for (int i = 0; !is_stack && i < input; i++) start += size_of(node->inputs[i], axis_of(node));
     *part = narrow_view(*result, axis_of(node), start, size_of(node->inputs[input], axis_of(node)));
     return true;
 }
