@@ -1,6 +1,7 @@
 /* tine bench */
 #include "commands.h"
 #include "page.h"
+#include "preparation.h"
 #include "report.h"
 #include "stream_report.h"
 
@@ -35,7 +36,7 @@ void bench_command(Context *cx, const Options *options) {
              "gives "
              "the MACs and bytes, and a build with TINE_PROFILE counts each layer's cycles on a board",
              target->name);
-    Compilation compilation = compile_and_dump(cx, options);
+    Compilation compilation = compiled_model(cx, options);
     const Program *program = compilation.program;
     Samples samples = samples_to_run(&compilation, options);
     Executable executable = new_executable(program, &options->compile.emit);

@@ -4,10 +4,11 @@
 #include "driver/bundle.h"
 #include "module_output.h"
 #include "page.h"
+#include "preparation.h"
 #include "report.h"
 
 void compile_command(Context *cx, const Options *options) {
-    Compilation compilation = compile_and_dump(cx, options);
+    Compilation compilation = compiled_model(cx, options);
     const Program *program = compilation.program;
     EmitOptions with_bundle = options->compile.emit, *emit = &with_bundle;
     if (options->bundle.count)

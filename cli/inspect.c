@@ -1,6 +1,7 @@
 /* tine inspect */
 #include "base/unicode.h"
 #include "commands.h"
+#include "preparation.h"
 #include "report.h"
 
 static void list_operators(Context *cx, bool as_json) {
@@ -91,7 +92,7 @@ void inspect_command(Context *cx, const Options *options) {
         return;
     }
     if (options->compile.passes.dump_after) {
-        compile_and_dump(cx, options);
+        compiled_model(cx, options);
         if (!options->json) return;
     }
     Model model = load_model(cx, &options->compile);

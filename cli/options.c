@@ -47,12 +47,14 @@ static _Noreturn void refuse_option(Context *cx, int command, const char *comman
                        : suggestion(cx, name, option_names(cx, command)));
 }
 
-/* Which inputs there are, and where results go, changes nothing that is compiled. */
+/* Also records it for the cache's key, unless it changes nothing that is compiled. */
 static void take_value(Parser *parser, const char *value) {
+    static const char *const idle[] = {"-i", "-o", "--classes", "--json"};
     const Option *option = parser->option;
     CompileOptions *compile = &parser->options.compile;
     option->take(parser, value);
-    if (strstr(" -i -o --classes --json ", format(parser->cx, " %s ", option->name))) return;
+    for (int i = 0; i < COUNT_OF(idle); i++)
+        if (same_string(option->name, idle[i])) return;
     push(parser->cx, &compile->words, format(parser->cx, "%s=%s", option->name, value ? value : ""));
     if (value && strstr(option->argument, "FILE") && (path_exists(value) || same_string(value, "-")))
         push(parser->cx, &compile->files, value);

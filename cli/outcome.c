@@ -1,6 +1,6 @@
 #include "outcome.h"
 
-#include "data/labels.h"
+#include "data/scoring.h"
 #include "execute/signals.h"
 #include "formats/npy.h"
 #include "formats/ti_tensors.h"

@@ -8,14 +8,6 @@
 #include "options.h"
 #include "terminal.h"
 
-/* Compiles, and prints the graph if --dump-after asks for it. A refusal goes into the --report too. */
-Compilation compile_and_dump(Context *cx, const Options *options);
-void print_dump(Context *cx, const Options *options);
-
-/* Signals of any length if the model is streamed, and with their rate and a call's frames where those are
- * known. */
-Samples samples_to_run(const Compilation *compilation, const Options *options);
-
 /* Time, or what the target's emulator counts. */
 const char *cost_text(Context *cx, const Target *target, int64_t cost);
 const char *kernel_text(Context *cx, const Program *program, const Step *step);

@@ -1,6 +1,6 @@
 #include "result_lines.h"
 
-#include "data/labels.h"
+#include "data/scoring.h"
 #include "execute/signals.h"
 #include "terminal.h"
 

@@ -4,6 +4,7 @@
 #include "execute/signals.h"
 #include "live.h"
 #include "outcome.h"
+#include "preparation.h"
 #include "report.h"
 #include "sound_output.h"
 

@@ -2,8 +2,9 @@
 #include "driver/verify.h"
 
 #include "commands.h"
-#include "data/labels.h"
+#include "data/scoring.h"
 #include "page.h"
+#include "preparation.h"
 #include "report.h"
 
 #include <math.h>
@@ -133,7 +134,7 @@ static void write_verdict(const Compilation *compilation, const Samples *samples
 }
 
 void verify_command(Context *cx, const Options *options) {
-    Compilation compilation = compile_and_dump(cx, options);
+    Compilation compilation = compiled_model(cx, options);
     Samples samples =
         choose_samples(&compilation, options->inputs, (SampleOptions){.reading = options->reading});
     Questions questions = labels_of(cx, options, &compilation.model.graph->outputs.items[0], &samples);

@@ -3,6 +3,7 @@
 #include "base/interrupts.h"
 #include "command_table.h"
 #include "execute/runner.h"
+#include "preparation.h"
 #include "report.h"
 
 #include <errno.h>
@@ -63,7 +64,7 @@ static void load(void *argument) {
     Worker *worker = argument;
     Options *options = &worker->options;
     *options = parse_options(worker->cx, WORKER, "compile", worker->words.count - 1, worker->words.items + 1);
-    worker->compilation = compile_and_dump(worker->cx, options);
+    worker->compilation = compiled_model(worker->cx, options);
     options->compiled = &worker->compilation;
     write_costs(&(JsonWriter){0}, &worker->compilation, &options->compile.emit, NULL);
 }
@@ -129,7 +130,8 @@ static void serve_in_child(Worker *worker) {
     int status = 0;
     while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
     if (child < 0) answer(worker, format(worker->cx, "cannot start a process: %s", strerror(errno)));
-    if (status) answer(worker, "the compiler was killed or has crashed; is the machine out of memory?");
+    if (status)
+        fail(worker->cx, "a command was killed or has crashed"); /* it may have answered, or begun to */
 }
 
 void work(Context *cx) {

@@ -124,6 +124,14 @@ static Tensor *find_arrays(Context *cx, const NamedTensors *file, const Ports *p
     return arrays;
 }
 
+/* As numpy.savez calls those that it gets without names; NULL unless there are that many. */
+static Tensor *find_unnamed_arrays(Context *cx, const NamedTensors *file, int count) {
+    Tensor *arrays = NEW_ARRAY(cx, Tensor, count);
+    for (int i = 0; i < count; i++)
+        if (!(arrays[i] = find_array(file, format(cx, "arr_%d", i))).data) return NULL;
+    return arrays;
+}
+
 static bool is_nameless(const NamedTensors *archive) {
     for (int i = 0; i < archive->count; i++)
         if (*archive->items[i].name) return false;
@@ -152,6 +160,7 @@ void add_archive(Loader *loader, const NamedTensors *archive) {
     }
     const Tensor *arrays = find_arrays(cx, archive, ports, NULL);
     if (!arrays) arrays = find_arrays(cx, archive, ports, "input");
+    if (!arrays) arrays = find_unnamed_arrays(cx, archive, ports->count);
     if (!arrays && archive->count == 1 && ports->count == 1)
         arrays = duplicate(cx, &archive->items[0].tensor, 1, sizeof *arrays);
     if (!arrays) {

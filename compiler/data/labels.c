@@ -88,27 +88,47 @@ static CsvRow *row_of_file(const Table *rows, const char *path) {
     return NULL;
 }
 
-/* The rows in the order of the samples' files, if a column names those; else as they are. */
-static CsvRows in_file_order(Context *cx, CsvRows rows, const Samples *samples, const char *path) {
+static const char *without_folders(const char *path, int count) {
+    while (count-- > 0 && strchr(path, '/')) path = strchr(path, '/') + 1;
+    return path;
+}
+
+/* The rows in the order of the samples' files, if the column names those below its first folders; else none.
+ */
+static CsvRows by_file(Context *cx, CsvRows rows, int column, int folders, const Samples *samples,
+                       const char *path) {
     Questions files = ask_of(cx, samples, true);
-    for (int column = 0; rows.count && column < rows.items[0].cells.count; column++) {
-        if (!strchr(csv_cell(&rows.items[0], column), '.')) continue;
-        Table by_name = {.cx = cx};
-        for (int i = 0; i < rows.count; i++)
-            table_set(&by_name, csv_cell(&rows.items[i], column), &rows.items[i]);
-        CsvRows ordered = {0};
-        const char *missing = NULL;
-        for (int i = 0; i < files.count; i++) {
-            const char *file = samples->calls.items[files.items[i].first].path;
-            const CsvRow *row = row_of_file(&by_name, file);
-            if (row) push(cx, &ordered, *row);
-            if (!row) missing = file;
-        }
-        if (ordered.count && missing) fail(cx, "%s has no row for %s; add one", path, missing);
-        if (ordered.count && by_name.count < (size_t)rows.count)
-            fail(cx, "%s names a file twice; give each one row, with its folder if need be", path);
-        if (ordered.count) return ordered;
+    Table by_name = {.cx = cx};
+    for (int i = 0; i < rows.count; i++)
+        table_set(&by_name, without_folders(csv_cell(&rows.items[i], column), folders), &rows.items[i]);
+    CsvRows ordered = {0};
+    const char *missing = NULL;
+    for (int i = 0; i < files.count; i++) {
+        const char *file = samples->calls.items[files.items[i].first].path;
+        const CsvRow *row = row_of_file(&by_name, file);
+        if (row) push(cx, &ordered, *row);
+        if (!row) missing = file;
     }
+    if (ordered.count && missing) fail(cx, "%s has no row for %s; add one", path, missing);
+    if (ordered.count && by_name.count < (size_t)rows.count)
+        fail(cx, "%s names a file twice; give each one row, with its folder if need be", path);
+    return ordered;
+}
+
+static CsvRows in_file_order(Context *cx, CsvRows rows, const Samples *samples, const char *path) {
+    enum { MOST_FOLDERS = 16 };
+    int width = rows.count ? rows.items[0].cells.count : 0;
+    for (int column = 0; column < width; column++) {
+        for (int folders = 0; strchr(csv_cell(rows.items, column), '.') && folders < MOST_FOLDERS;
+             folders++) {
+            CsvRows ordered = by_file(cx, rows, column, folders, samples, path);
+            if (ordered.count) return ordered;
+            if (!strchr(without_folders(csv_cell(rows.items, column), folders), '/')) break;
+        }
+    }
+    if (width > 1)
+        note(cx, "warning: no column of %s names the data's files, so its rows count in the samples' order",
+             path);
     return rows;
 }
 
@@ -200,33 +220,4 @@ Questions own_labels(Context *cx, Strings names, const Port *scores, const Sampl
         push_class(cx, &labels, sample->label, names, sample->path);
     }
     return answered(cx, labels, scores, samples, "the data");
-}
-
-int64_t largest_at(const Tensor *tensor) {
-    int64_t best = 0;
-    for (int64_t i = 1; i < tensor_count(tensor); i++)
-        if (get_real(tensor, i) > get_real(tensor, best)) best = i;
-    return best;
-}
-
-/* A last frame that is mostly silence counts for little. */
-static int64_t best_on_average(Context *cx, Tensor *const *outputs, Question question,
-                               const Samples *samples) {
-    Tensor sums = new_tensor(cx, plain_type(F64, outputs[0]->type.shape));
-    for (int i = question.first; i < question.end; i++)
-        for (int64_t j = 0; j < tensor_count(&sums); j++)
-            ((double *)sums.data)[j] += (double)samples->calls.items[i].recorded * get_real(outputs[i], j);
-    int64_t best = largest_at(&sums);
-    release_tensor(cx, &sums);
-    return best;
-}
-
-int count_correct(Context *cx, Tensor *const *outputs, Questions questions, const Samples *samples,
-                  bool remembers) {
-    int correct = 0;
-    for (const Question *question = questions.items; question < questions.items + questions.count; question++)
-        correct += question->label == (remembers || question->end == question->first + 1
-                                           ? largest_at(outputs[question->end - 1])
-                                           : best_on_average(cx, outputs, *question, samples));
-    return correct;
 }

@@ -23,12 +23,4 @@ Questions read_labels(Context *cx, const char *path, Strings names, const Port *
  * gives none. */
 Questions own_labels(Context *cx, Strings names, const Port *scores, const Samples *samples);
 
-/* The first, if several are equal. */
-int64_t largest_at(const Tensor *tensor);
-
-/* By the first output. Of a recording's frames, the last answers if the model `remembers`, and else their
- * mean. */
-int count_correct(Context *cx, Tensor *const *outputs, Questions questions, const Samples *samples,
-                  bool remembers);
-
 #endif

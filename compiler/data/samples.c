@@ -125,6 +125,25 @@ static void add_source(Loader *loader, Source source, Round *round) {
         if (!loader->samples.calls.items[i].label) loader->samples.calls.items[i].label = source.subfolder;
 }
 
+/* A folder for each input would pair the wrong files, so a folder must be one sample. */
+static void check_pairing(const Graph *graph, const char *folder, Sources sources) {
+    Text pairs = {.cx = graph->cx};
+    int count = 0;
+    for (const Source *source = sources.items; source < sources.items + sources.count; source++) {
+        if (source->kind == SOURCE_ARCHIVE || source->kind == SOURCE_TI || source->kind == SOURCE_SOUND)
+            continue;
+        if (count < graph->inputs.count)
+            append(&pairs, "%s%s is %s", count ? ", " : "", path_name(source->path),
+                   graph->inputs.items[count].name);
+        count++;
+    }
+    if (count && count != graph->inputs.count)
+        fail(graph->cx,
+             "%s has %d files of one input each, and the model has %d inputs; save each sample as an .npz",
+             folder, count, graph->inputs.count);
+    if (count) note(graph->cx, "a folder's files are the inputs, in order: %s", pairs.data);
+}
+
 Samples load_samples(const Graph *graph, Strings paths, SampleOptions options) {
     Loader loader = {.cx = graph->cx, .graph = graph, .options = options};
     Round round = {0};
@@ -134,6 +153,8 @@ Samples load_samples(const Graph *graph, Strings paths, SampleOptions options) {
             continue;
         }
         Sources sources = list_sources(graph->cx, paths.items[i]);
+        if (graph->inputs.count > 1 && is_folder(paths.items[i]))
+            check_pairing(graph, paths.items[i], sources);
         for (int j = 0; j < sources.count; j++) {
             report_progress(graph->cx, "Reading", j, sources.count);
             add_source(&loader, sources.items[j], &round);

@@ -103,6 +103,9 @@ static NamedTensors read_saved_tensors(Context *cx, const Zip *zip) {
     NamedTensors tensors = {0};
     for (int i = 0; i < stored.count; i++) {
         const char *name = stored.items[i].name;
+        if (stored.items[i].has_lost_key)
+            fail(cx, "%s nests dictionaries and lists; save one dictionary of stacked tensors",
+                 zip_label(zip));
         NamedTensor tensor = {name ? name : "", load_tensor(&cache, &stored.items[i])};
         push(cx, &tensors, tensor);
     }

@@ -30,7 +30,9 @@ static bool is_numeric(const char *cell) {
     bool has_letters = false;
     for (const char *c = cell; *c; c++) has_letters |= isalpha((unsigned char)*c) != 0;
     bool has_digits = strpbrk(cell, DIGITS) || strstr(cell, "\xef\xbc"); /* those of full width */
-    return (has_digits && !has_letters) || parse_cell(cell, '.', &number) || parse_cell(cell, ',', &number);
+    bool is_error = same_string(cell, "#N/A") || (*cell == '#' && strpbrk(cell, "!?"));
+    return is_error || (has_digits && !has_letters) || parse_cell(cell, '.', &number) ||
+           parse_cell(cell, ',', &number);
 }
 
 /* As NumPy writes headings. A spreadsheet's #N/A is none. */
@@ -47,6 +49,8 @@ static void drop_comment_mark(CsvRow *row) {
 
 static bool is_data(const CsvRow *row, int width) {
     if (is_comment(row)) return false;
+    for (int i = 0; i < row->cells.count; i++)
+        if (is_label_heading(row->cells.items[i])) return false;
     for (int i = 0; i < (row->cells.count < width ? 1 : width); i++)
         if (is_numeric(csv_cell(row, i))) return true;
     return false;
@@ -124,7 +128,8 @@ static Columns all_columns(const Sheet *sheet) {
             note(sheet->cx, "%s: column 1 has no heading, and is passed over as the rows' numbers",
                  sheet->name);
         else if (!is_empty && !has_cell(sheet, column, is_numeric))
-            note(sheet->cx, "%s: column %d holds words, and is passed over", sheet->name, column + 1);
+            note(sheet->cx, "%s: column %d holds words, and is passed over%s", sheet->name, column + 1,
+                 sheet->headings.count ? "" : "; the first row has numbers, so it counts as data");
         else
             push(sheet->cx, &columns, column);
     }
@@ -185,12 +190,23 @@ static double number_at(const Sheet *sheet, const CsvRow *row, int column, char 
          sheet->name, row->line, cell, column + 1, mark);
 }
 
+/* It may be a missing time step. */
+static void note_gap(const Sheet *sheet) {
+    for (int i = 1; i < sheet->rows.count; i++) {
+        if (sheet->rows.items[i].line == sheet->rows.items[i - 1].line + 1) continue;
+        note(sheet->cx, "%s: lines without data are passed over, as before line %d", sheet->name,
+             sheet->rows.items[i].line);
+        return;
+    }
+}
+
 NumberTable parse_table(Context *cx, const char *text, Strings choices, const char *name) {
     Sheet sheet = split_off_headings(cx, parse_csv(cx, text, name), name);
     Columns columns = choices.count ? chosen_columns(&sheet, choices) : all_columns(&sheet);
     Shape shape = SHAPE(sheet.rows.count, columns.count);
     check_shape(cx, shape);
     NumberTable table = {.numbers = new_tensor(cx, plain_type(F64, shape))};
+    note_gap(&sheet);
     char mark = decimal_mark(&sheet, columns);
     double *number = table.numbers.data;
     for (int i = 0; i < sheet.rows.count; i++)

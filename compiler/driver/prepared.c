@@ -121,8 +121,8 @@ static void make_key(void *argument) {
     digest_path(digest, OWN_PROGRAM);
     digest_string(digest, target_isa(options->emit.target)->name);
     digest_bytes(digest, &options->import.wants_examples, sizeof(bool));
-    digest_program(keying->cx, digest, tool_program(&toolchain->compiler));
-    if (toolchain->linker.program) digest_program(keying->cx, digest, tool_program(&toolchain->linker));
+    digest_tool(keying->cx, digest, tool_program(&toolchain->compiler));
+    if (toolchain->linker.program) digest_tool(keying->cx, digest, tool_program(&toolchain->linker));
     for (int i = 0; i < options->words.count; i++) digest_string(digest, options->words.items[i]);
     for (int i = 0; i < options->files.count; i++) digest_path(digest, options->files.items[i]);
     keying->key = digest_text(digest);

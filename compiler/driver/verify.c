@@ -54,8 +54,14 @@ static Tensor **evaluate_original(const Trial *trial) {
 static Tensor **answers_in_files(const Trial *trial) {
     const Ports *ports = &trial->compilation->model.graph->outputs;
     Tensor **answers = NEW_ARRAY(trial->cx, Tensor *, trial->samples->calls.count);
+    bool has_some = false;
+    for (int i = 0; i < trial->samples->calls.count; i++)
+        has_some |= trial->samples->calls.items[i].expected != NULL;
     for (int i = 0; i < trial->samples->calls.count; i++) {
         answers[i] = trial->samples->calls.items[i].expected;
+        if (!answers[i] && has_some)
+            note(trial->cx, "warning: %s has no output_N arrays, so those of the other files are not used",
+                 trial->samples->calls.items[i].path);
         if (!answers[i]) return NULL;
         for (int j = 0; j < ports->count; j++)
             if (!same_shape(answers[i][j].type.shape, shape_of(ports->items[j].value)))

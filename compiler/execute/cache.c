@@ -136,7 +136,7 @@ void remember_file(Context *cx, const char *key, const char *path) {
     release(cx, (void *)contents.data, contents.size + 1);
 }
 
-void digest_program(Context *cx, Digest *digest, const char *name) {
+void digest_tool(Context *cx, Digest *digest, const char *name) {
     const char *path = find_program(cx, name);
     struct stat status;
     if (!path || stat(path, &status) != 0) return;

@@ -16,6 +16,6 @@ bool recall_file(Context *cx, const char *key, const char *path);
 void remember_file(Context *cx, const char *key, const char *path);
 
 /* Adds which file a program's name leads to, and when that last changed. */
-void digest_program(Context *cx, Digest *digest, const char *name);
+void digest_tool(Context *cx, Digest *digest, const char *name);
 
 #endif

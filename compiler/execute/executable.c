@@ -141,7 +141,7 @@ static const char *product_key(const Executable *executable, const Command *comm
     Digest *digest = new_digest(executable->cx);
     digest_string(digest, executable->sources_key);
     for (const Command *command = commands; command < commands + count; command++) {
-        digest_program(executable->cx, digest, command->arguments.items[0]);
+        digest_tool(executable->cx, digest, command->arguments.items[0]);
         for (int i = 0; i < command->arguments.count; i++) {
             const char *word = command->arguments.items[i];
             digest_string(digest,

@@ -122,6 +122,8 @@ Tensor parse_npy(Context *cx, Bytes bytes, const char *name) {
     if (is_complex) check_shape(cx, type.shape = shape_append(cx, type.shape, 2));
     bool is_fortran = starts_with(header_field(&header, "fortran_order"), "True");
     const uint8_t *elements = cursor_take(&cursor, type_bytes(type));
+    if (cursor_left(&cursor))
+        fail(cx, "%s goes on after its array; stack several, and call numpy.save once", name);
     Tensor tensor = new_tensor(cx, type);
     gather_strided(&tensor, elements,
                    is_fortran ? fortran_strides(type.shape, is_complex) : dense_strides(type.shape));

@@ -58,6 +58,7 @@ typedef struct {
     const Zip *zip;
     const char *folder; /* of the storages */
     size_t visits_left; /* shared objects could make a small pickle take for ever */
+    int dictionaries;   /* round what is being visited */
     StoredTensors found;
 } Search;
 
@@ -97,7 +98,8 @@ static void add_tensor(Search *search, const Pickled *arguments, const char *nam
     check_shape(search->cx, layout.shape);
     const char *entry =
         format(search->cx, "%s%s", search->folder, item(search, storage, 2, PICKLED_STRING)->text);
-    push(search->cx, &search->found, (StoredTensor){name, search->zip, entry, layout});
+    push(search->cx, &search->found,
+         (StoredTensor){name, search->zip, entry, layout, !name && search->dictionaries > 0});
 }
 
 static bool is_call_of(const Pickled *object, const char *prefix) {
@@ -121,10 +123,12 @@ static void visit(Search *search, const Pickled *object, const char *name, int d
     } else {
         if (object->arguments) visit(search, object->arguments, NULL, depth + 1);
         bool has_keys = depth == 0 && object->kind != PICKLED_SEQUENCE;
+        search->dictionaries += object->kind != PICKLED_SEQUENCE;
         for (int i = 0; i < object->items.count; i++) {
             const char *key = has_keys && i % 2 ? object->items.items[i - 1]->text : NULL;
             visit(search, object->items.items[i], key, depth + 1);
         }
+        search->dictionaries -= object->kind != PICKLED_SEQUENCE;
     }
 }
 

@@ -34,6 +34,7 @@ typedef struct {
     const Zip *zip;
     const char *storage; /* the entry */
     Layout layout;
+    bool has_lost_key; /* it lies deeper in a dictionary, or in one that is not the whole pickle */
 } StoredTensor;
 
 typedef Vector(StoredTensor) StoredTensors;

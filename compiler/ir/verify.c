@@ -1,3 +1,4 @@
+/* The graph's invariants, asserted after every pass. */
 #include "ir/graph.h"
 
 #include <assert.h>

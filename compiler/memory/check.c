@@ -1,3 +1,4 @@
+/* The checker of a finished plan. */
 #include "memory/chains.h"
 #include "memory/plan.h"
 

@@ -1,3 +1,4 @@
+/* Scaled dot-product attention in float. */
 #include "base/arithmetic.h"
 #include "ops/attention_layer.h"
 #include "ops/checks.h"

@@ -1,3 +1,4 @@
+/* The positions of the largest or smallest elements of each row. */
 #include "lower/lowering.h"
 #include "ops/checks.h"
 #include "ops/elementwise.h"

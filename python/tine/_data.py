@@ -44,6 +44,22 @@ def leaves(value: Any) -> list[Any]:
     return [leaf for part in _parts(value) for leaf in leaves(part)] if _holds_arrays(value) else [value]
 
 
+def ordered_like(value: Any, example: Any) -> Any:
+    """With the keys of each dictionary in the example's order."""
+    if isinstance(value, Mapping) and isinstance(example, Mapping):
+        if value.keys() != example.keys():
+            raise TypeError(f"the model takes a dictionary with the keys {list(example)}, not {list(value)}")
+        return {key: ordered_like(value[key], example[key]) for key in example}
+    if isinstance(value, list | tuple) and isinstance(example, list | tuple):
+        return [*map(ordered_like, value, example), *value[len(example) :]]
+    return value
+
+
+def fingerprint(paths: list[str]) -> list[tuple[Path, int, int]]:
+    files = [file for path in map(Path, paths) for file in sorted([path, *path.rglob("*")]) if file.is_file()]
+    return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+
+
 def paths_in(data: Any) -> list[str] | None:
     """None unless the data is one or more paths."""
     paths = data if isinstance(data, list | tuple) else [data]
@@ -57,14 +73,17 @@ def batches(data: Any) -> Iterator[dict[str, Array]]:
         named = (
             item.items()
             if isinstance(item, Mapping)
-            else ((f"input_{i}", leaf) for i, leaf in enumerate(leaves(item)))
+            else ((f"arr_{i}", leaf) for i, leaf in enumerate(leaves(item)))
         )
-        numeric = ((name, value) for name, value in named if is_array(value) or not _holds_text(value))
+        numeric = ((name, value) for name, value in named if is_array(value) or not _is_no_array(value))
         yield {name: to_array(value) for name, value in numeric}
 
 
-def _holds_text(value: Any) -> bool:
-    return np.asarray(value).dtype.kind not in "biufc"
+def _is_no_array(value: Any) -> bool:
+    try:
+        return np.asarray(value).dtype.kind not in "biufc"
+    except ValueError:  # ragged
+        return True
 
 
 def save_batches(items: Iterator[dict[str, Array]], folder: Path) -> list[str]:

@@ -27,6 +27,7 @@ class Port:
         self.name: str = description["name"]
         self.dtype = np.dtype(_TYPES[description["type"]])
         self.shape: tuple[int, ...] = tuple(description["shape"])
+        self.is_quantized = "scale" in description
         self.size = math.prod(self.shape) * self.dtype.itemsize
 
     def fit(self, value: Any) -> Array:
@@ -38,6 +39,8 @@ class Port:
             )
         if array.dtype == self.dtype:
             return array
+        if self.is_quantized and array.dtype.kind == "f":
+            raise Error(f"the input {self.name} is quantized; give {self.dtype}, by its scale in `costs`")
         with np.errstate(all="ignore"):
             fitted = array.astype(self.dtype)
         is_rounded = array.dtype.kind == self.dtype.kind == "f"

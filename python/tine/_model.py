@@ -2,17 +2,18 @@
 
 import html
 import os
+import shutil
 import sys
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from tine._data import Array, batches, is_tensor, leaves, paths_in, save_batches
+from tine._data import Array, batches, fingerprint, is_tensor, leaves, ordered_like, paths_in, save_batches
 from tine._engines import Library, Port, Remote, start_engine
 from tine._options import option_words
 from tine._worker import Error, Result, Worker
@@ -27,7 +28,7 @@ class _Resources:
     """What must go with a model, and so cannot refer to it."""
 
     def __init__(self) -> None:
-        self.folder = tempfile.TemporaryDirectory(prefix="tine-")
+        self.folder, self.owner = tempfile.mkdtemp(prefix="tine-"), os.getpid()
         self.worker: Worker | None = None
         self.engine: Library | Remote | None = None
 
@@ -37,10 +38,12 @@ class _Resources:
             engine.close()
 
     def close(self) -> None:
+        if os.getpid() != self.owner:  # a loader's forked process
+            return
         self.stop_engine()
         if self.worker:
             self.worker.close()
-        self.folder.cleanup()
+        shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def _absolute(path: StrPath | None) -> str | None:
@@ -57,7 +60,7 @@ class Model:
         self._held = _Resources()
         self._finalizer = weakref.finalize(self, self._held.close)
         self._lock = threading.RLock()
-        self._home, self._folder = os.getcwd(), Path(self._held.folder.name)
+        self._home, self._folder = os.getcwd(), Path(self._held.folder)
         self._has_failed, self._ending = False, 0
         self._export: Export | None = None
         self._keeps_ports = not any(options.get(name) for name in ("io", "const", "state", "shape"))
@@ -66,6 +69,8 @@ class Model:
             if calibrate is not None:
                 files = paths_in(calibrate) or save_batches(batches(calibrate), self._folder / "calibration")
                 self._words += option_words(calibrate=files)
+            self._sources = [self._words[0], *(paths_in(calibrate) or [])]
+            self._fingerprint = fingerprint(self._sources)
             self._worker()
         except BaseException:
             self.close()
@@ -93,6 +98,8 @@ class Model:
         if not self._finalizer.alive:
             raise Error("the model is closed; compile it again")
         if not (self._held.worker and self._held.worker.is_alive):
+            if fingerprint(self._sources) != self._fingerprint:
+                raise Error("the compiler was interrupted, and its files have changed since; compile again")
             self._held.worker = Worker(self._home)
             self.costs = self._held.worker.ask(["load", *self._words])[0]
         return self._held.worker
@@ -103,6 +110,10 @@ class Model:
 
     def __call__(self, *inputs: Any, **named: Any) -> Any:
         """One call on the target, natively or emulated. Tensors give tensors, and arrays give arrays."""
+        if self._export:
+            inputs = ordered_like(inputs, self._export.example_arguments)
+        elif len(inputs) == 1 and isinstance(inputs[0], Mapping):
+            named, inputs = {**inputs[0], **named}, ()
         given = [leaf for value in inputs for leaf in leaves(value)]
         given += [named.pop(port.name) for port in self._inputs[len(given) :] if port.name in named]
         if named or len(given) != len(self._inputs):

@@ -12,7 +12,7 @@ def _values(name: str, value: Any) -> list[str]:
         return [f"{key}={each}" for key, inner in value.items() for each in _values(name, inner)]
     if not isinstance(value, list | tuple):
         return [str(value)]
-    if all(isinstance(each, Number) for each in value):
+    if value and all(isinstance(each, Number) for each in value):
         return [{"shape": "x", "stream": ":"}.get(name, ",").join(map(str, value))]
     return [str(each) for each in value]
 

@@ -31,6 +31,7 @@ class Export:
         self.path = path
         self._leaves, self._inputs_tree = pytree.tree_flatten(program.example_inputs)
         self.examples = [to_array(leaf) for leaf in self._leaves if torch.is_tensor(leaf)]
+        self.example_arguments = program.example_inputs[0]
         self._outputs_tree = program.call_spec.out_spec
         results = zip(program.graph.output_node().args[0], program.graph_signature.output_specs, strict=True)
         self._outputs = [
@@ -48,14 +49,14 @@ class Export:
         """Each sample with PyTorch's outputs, from the initial state on, and with its label if it has one."""
         module = torch.export.load(self.path).module()
         for arrays in items:
-            given = [arrays.get(name, arrays.get(f"input_{i}")) for i, name in enumerate(names)]
+            given = [arrays.get(name, arrays.get(f"arr_{i}")) for i, name in enumerate(names)]
             samples = [_samples(array, example) for array, example in zip(given, self.examples, strict=True)]
             if not all(samples) or len({len(each) for each in samples}) > 1:
                 yield arrays  # for the compiler to say what is wrong
                 continue
-            labels = arrays.get(f"input_{len(names)}")
+            labels = arrays.get(f"arr_{len(names)}")
             for number, inputs in enumerate(zip(*samples, strict=True)):
-                sample = {f"input_{i}": array for i, array in enumerate(inputs)}
+                sample = {f"arr_{i}": array for i, array in enumerate(inputs)}
                 if labels is not None and labels.dtype.kind in "iu" and labels.size == len(samples[0]):
                     sample["label"] = labels.reshape(-1)[number]
                 yield sample | self._answers(module, inputs)

@@ -1,5 +1,6 @@
 """Arrays, saved tensors, raw bytes, recordings and folders, as people have them."""
 
+import itertools
 import resource
 import shutil
 import struct
@@ -139,6 +140,10 @@ def test_a_table_of_labels_goes_by_file_name(tine, labelled, tmp_path):
     (table := tmp_path / "labels.csv").write_text("\r\n".join(rows))
     words = [*labelled, "--labels", table, "--classes", DIGITS / "classes.txt"]
     assert report(tine(*words))["top1"]["after"] == 1
+    table.write_text("\n".join(rows).replace(";", ";else/where/"))
+    assert report(tine(*words))["top1"]["after"] == 1
+    table.write_text("\n".join(rows).replace(".wav", ""))
+    assert "count in the samples' order" in tine(*words).stderr
     table.write_text("\n".join(rows[:-1]))
     assert "has no row for" in refusal(tine(*words))
 
@@ -164,3 +169,17 @@ def test_more_files_than_may_be_open(environment, tmp_path, kind):
         text=True,
     )
     assert report(process)["samples"] == 100
+
+
+def test_files_are_never_paired_or_dropped_silently(tine, graph_file, arrays_file, tmp_path):
+    model = graph_file("input a: f32[1]\ninput b: f32[1]\ny = sub(a, b)\noutput y = y\n")
+    for name, number in itertools.product("ab", range(4)):
+        (tmp_path / name).mkdir(exist_ok=True)
+        np.save(tmp_path / name / f"{number}.npy", [1.0])
+    assert "save each sample as an .npz" in refusal(tine("run", model, "-i", "a", "b", cwd=tmp_path))
+    with (tmp_path / "two.npy").open("wb") as file:
+        np.save(file, [1.0]), np.save(file, [2.0])
+    assert "goes on after its array" in refusal(tine("run", model, "-i", "two.npy", "a/0.npy", cwd=tmp_path))
+    assert "nests dictionaries" in refusal(tine("run", API / "total.txt", "-i", SAVED / "nested.pt"))
+    files = arrays_file("answered", a=[1], b=[1], output_0=[5]), arrays_file("bare", arr_0=[1], arr_1=[1])
+    assert "bare.npz has no output_N" in tine("verify", model, "-i", *files, "--target", "portable").stderr

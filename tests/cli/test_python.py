@@ -110,6 +110,22 @@ def test_calibration_from_a_loader_gives_the_commands_folder(tine, tmp_path):
     assert model.verify(tmp_path / "x.npy")["passed"]
 
 
+def test_inputs_go_by_name_and_a_loaders_targets_are_none(graph_file):
+    model = package.compile(
+        graph_file("input a: f32[1]\ninput b: f32[1]\ny = sub(a, b)\noutput y = y\n"), **PORTABLE
+    )
+    assert model({"b": np.ones(1), "a": np.full(1, 5)}).tolist() == [4]
+    path = graph_file("input input_1: f32[1,2]\ny = mul(input_1, 2)\noutput y = y\n")
+    options = {
+        "precision": "int8",
+        "calibrate": [(np.float32([[0, 9]]), np.float32([[0, 1]]), [[1], []])],
+        **PORTABLE,
+    }
+    assert package.compile(path, **options, skip_pass=[])([[0, 9]])[0] == pytest.approx([0, 18], abs=0.2)
+    with pytest.raises(package.Error, match="is quantized"):
+        package.compile(path, **options, io="quantized")([[0.0, 9.0]])
+
+
 def test_errors_and_notes_are_the_compilers(temporary):
     with pytest.raises(package.Error, match="did you mean --precision"):
         package.compile(API / "twice.txt", precison="int8")

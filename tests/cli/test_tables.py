@@ -30,6 +30,7 @@ def table(tmp_path):
         "# a b c\n1.5e+00   2.25e+00 -3.0e+00\n1.2345e+03 5.0e-01 6.0e+00\n",
         ",0,1,2\n0,1.5,2.25,-3\n1,1234.5,0.5,6\n",
         'name,a,b,,c,Label\n"two\nlines",1.5,2.25,,-3,1\nx7,1234.5,0.5,,6,0\n',
+        "0,1,2,label\n1.5,2.25,-3,cat\n1234.5,0.5,6,dog\n",
         "```csv\na,b,c\n1.5,2.25,-3\n1234.5,0.5,6\n```\n",
         "1.5\n2.25\n-3\n1234.5\n0.5\n6\n",
     ],
@@ -43,6 +44,7 @@ def test_every_spelling_gives_the_same_samples(heard, table, text):
     [
         ("a,b,c\nn/a,2,3\n4,5,6\n", ":2: 'n/a' in column 1"),
         ("a,b,c\n#N/A,2,3\n4,5,6\n", ":2: '#N/A' in column 1"),
+        ("a\n#N/A\n1\n2\n3\n", ":2: '#N/A' in column 1"),
         ("a,b,c\n1,,3\n4,5,6\n", ":2: column 2 is empty"),
         ("a,b,c\n1,2,\n4,5,\n", ":2: column 3 is empty"),
         ("a,b,c\n1,2,(3)\n4,5,(6)\n", "'(3)' in column 3"),
@@ -67,6 +69,12 @@ def test_columns_are_chosen_by_heading_or_number(heard, table):
     assert heard("f32[1,3]", path, "--columns", "a,b,c")[0].tolist() == ROWS
     assert heard("f32[1,3]", path, "--columns", "3-4,2")[0].tolist() == ROWS
     assert "no column 'd'" in refusal(heard("f32[1,3]", path, "--columns", "a,b,d")[1])
+
+
+def test_what_is_passed_over_or_assumed_gets_a_note(heard, table):
+    notes = heard("f32[1,2]", table("b,a\n1,2\n,\n3,4\n"))[1].stderr
+    assert "as they stand (b, a)" in notes and "before line 4" in notes
+    assert "counts as data" in heard("f32[1,2]", table("name,450,550\nx,1,2\n"))[1].stderr
 
 
 def test_rows_are_time_steps_in_either_layout(heard, table):

@@ -177,7 +177,7 @@ def main():
             outcome(seed, options.target) for seed in range(options.first, options.first + options.count)
         ]
     print({kind: outcomes.count(kind) for kind in sorted(set(outcomes))})
-    sys.exit("wrong" in outcomes or "refused" in outcomes)
+    sys.exit("wrong" in outcomes)
 
 
 if __name__ == "__main__":

@@ -45,6 +45,15 @@ def test_structures_and_types_are_the_modules():
         model(pair, 4, shift=shift)
 
 
+def test_a_dictionary_goes_by_its_keys():
+    class Difference(nn.Module):
+        def forward(self, pair):
+            return pair["a"] - pair["b"]
+
+    model = tine.compile(Difference(), ({"a": torch.ones(1), "b": torch.ones(1)},))
+    assert model({"b": torch.ones(1), "a": torch.full((1,), 5.0)}).item() == 4
+
+
 class Echo(nn.Module):
     def __init__(self):
         super().__init__()

@@ -14,5 +14,6 @@ torch.save(rows.T.contiguous().double().T.requires_grad_(), FOLDER / "strided.pt
 torch.save([row[None].bfloat16() for row in rows], FOLDER / "list.pt")
 torch.save((x, position), FOLDER / "tuple.pt")
 torch.save({"position": position, "note": "not a tensor", "x": x}, FOLDER / "named.pt")
+torch.save([{"position": position, "x": x}], FOLDER / "nested.pt")
 torch.save(rows.tolist(), FOLDER / "numbers.pt")
 torch.save(rows, FOLDER / "old.pt", _use_new_zipfile_serialization=False)

@@ -39,6 +39,7 @@ static const Tensor *match_arrays(const OnnxInputs *inputs, const NamedTensors *
         by_name[i] = find_array(file, inputs->list.items[i].declared->name);
         by_place[i] = find_array(file, format(cx, "input_%d", i));
         if (!needs_samples(&inputs->list.items[i])) continue;
+        if (!by_place[i].data) by_place[i] = find_array(file, format(cx, "arr_%d", needed));
         if (needed < file->count && !*file->items[needed].name) by_place[i] = file->items[needed].tensor;
         needed++, named += by_name[i].data != NULL, last_needed = i;
     }

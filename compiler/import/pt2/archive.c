@@ -72,7 +72,7 @@ static void add_described_tensors(Archive *archive, const char *name) {
         *tensor =
             (StoredTensor){names.items[i], archive->zip,
                            format(cx, "%s%s", folder, json_string(json_field(description, "path_name"))),
-                           recorded_layout(&none, json_field(description, "tensor_meta"))};
+                           recorded_layout(&none, json_field(description, "tensor_meta")), false};
         table_set(&archive->tensors, tensor->name, tensor);
     }
 }
