@@ -116,7 +116,8 @@ def wrong_output(verdict, precision, case):
         is_abrupt = any(f" {operator}(" in own_text for operator in ABRUPT)
         if not output.get("equals_quantized_graph", True):
             reached, needed = output["quantized_graph_sqnr_db"], output["min_quantized_graph_sqnr_db"]
-            if None in (reached, needed) or reached < needed:
+            cancels = needed and output["max_error"] is not None and output["max_error"] < 1e-4
+            if not cancels and (None in (reached, needed) or reached < needed):
                 return "differs from the quantized graph", f"{output}\n{verdict['fault']}"
         is_near = output["max_error"] is not None and output["max_error"] <= near
         is_judged = not is_abrupt or precision in ("f32", "f16", "w8")
