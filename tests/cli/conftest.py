@@ -19,8 +19,8 @@ SANITIZER_EXIT = "exitcode=99"  # their default of 1 would pass for a refusal
 SWEEPING = """
 c_api calibration device dma emulation external fixed_fft float_kernels folder front_ends half hifi import
 integer_normalize integer_products integer_recurrent integer_rows integer_spectra narrow_linear onnx_layers
-pcm placement quantize ram_budget selftest sound stream stream_random texas_instruments tflite threads
-weights_file wide_linear xnnpack
+pcm placement quantize ram_budget random_graphs selftest sound stream stream_random texas_instruments tflite
+threads weights_file wide_linear xnnpack
 """
 
 
