@@ -19,7 +19,7 @@ enum { TINE_DMA_CHANNELS = 8 };
 typedef struct {
     void *context; /* the first argument of them all */
 
-    /* `transfer` lasts only until start returns. Without both of these, the processor copies. */
+    /* `transfer` lasts only until start returns. With neither of these, the processor copies. */
     void (*start)(void *context, int channel, const tine_transfer *transfer);
     void (*wait)(void *context, int channel);
 

@@ -57,8 +57,9 @@ static bool is_reserved(Context *cx, const char *model, const char *name) {
         "static static_assert static_cast struct switch template this thread_local throw true try typedef "
         "typeid typename typeof union unsigned using virtual void volatile while xor xor_eq complex errno "
         "hexagon i386 imaginary linux noreturn stderr stdin stdout unix arena buffers ports state status "
-        "weights rows dropped spaces tiler tilings cregister far interrupt near ";
-    static const char *const numbered[] = {"input_", "output_", "layer_", "loop_", "copy_", "partition_"};
+        "weights rows dropped spaces tiler tilings cregister far interrupt near i refusals layout ";
+    static const char *const numbered[] = {"input_",     "output_", "layer_", "loop_",  "copy_",
+                                           "partition_", "task_",   "sizes_", "events_"};
     for (int i = 0; i < COUNT_OF(numbered); i++)
         if (starts_with(name, numbered[i]) && is_digit(name[strlen(numbered[i])])) return true;
     return !is_letter(*name) || is_listed(cx, words, name) || starts_with(name, "tine_") ||

@@ -90,7 +90,7 @@ Node *rebuild_node(Graph *graph, const Node *node, Value *const *inputs);
 void drop_use(Graph *graph, Value *value);
 /* Removes the nodes that no output or state depends on, which makes every `uses` exact. */
 void graph_sweep(Graph *graph);
-/* Whether any node reads or gives a quantized tensor. */
+/* Whether any node's first input or first result is quantized. */
 bool has_quantized_values(const Graph *graph);
 /* Whether any is F16. */
 bool has_half_values(const Graph *graph);

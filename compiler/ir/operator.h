@@ -55,8 +55,9 @@ typedef enum {
 
 enum { MAX_OUTPUTS = 2 };
 
-/* Numbers at or below this stand for "masked" where they lead to a softmax. */
-#define MASKED_LOGIT (-1e4F)
+/* Numbers at or below this stand for "masked" where they lead to a softmax. The mildest usual mask is
+ * -10000, and a score is added to it. */
+#define MASKED_LOGIT (-9e3F)
 
 /* A layer's weights, each a whole number of its output channel's step. */
 typedef struct {

@@ -143,13 +143,18 @@ static Value *bound_mask(Graph *graph, Value *addend, Encoding sum) {
     double span = (double)(dtype_info(sum.dtype)->max - dtype_info(sum.dtype)->min) * sum.quantization.scale;
     Tensor numbers = constant_tensor(graph->cx, addend);
     for (int64_t i = 0; i < count_of(addend); i++)
-        if (get_real(&numbers, i) < fmin(-64 * span, -1e4)) return clamp(graph, addend, -2 * span, INFINITY);
+        if (get_real(&numbers, i) <= fmin(-64 * span, MASKED_LOGIT))
+            return clamp(graph, addend, -2 * span, INFINITY);
     return addend;
 }
 
 /* A constant that is repeated costs little, so it gets 16 bits. */
 static Value *constant_operand(Graph *graph, const Node *node, Value *real, Encoding output) {
     if (node->op == &op_add) real = bound_mask(graph, real, output);
+    if (node->op == &op_maximum ||
+        node->op == &op_minimum) /* a huge "no bound" would set the operands' scale */
+        real = clamp(graph, real, dequantize_number(dtype_info(output.dtype)->min, output.quantization),
+                     dequantize_number(dtype_info(output.dtype)->max, output.quantization));
     return quantize_constant(graph, real, count_of(real) < count_of(node->outputs[0]) ? I16 : output.dtype);
 }
 

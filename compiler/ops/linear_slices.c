@@ -42,7 +42,8 @@ static Value *constant_rows(Lowering *lowering, int id, Value *whole, int64_t st
 static Part lower_part(const Job *job, LayerLowerer *lower, int64_t start, int64_t width) {
     static const int constants[] = {LINEAR_WEIGHTS, LINEAR_BIAS, LINEAR_SCALES};
     Context *cx = job->lowering->cx;
-    Program program = {.cx = cx, .isa = job->lowering->isa};
+    Program program = {
+        .cx = cx, .isa = job->lowering->isa, .is_retrainable = job->lowering->program->is_retrainable};
     Placement *placements = NEW_ARRAY(cx, Placement, LINEAR_INPUT_COUNT + 1);
     Value *inputs[LINEAR_INPUT_COUNT] = {0};
     Node node = *job->node;

@@ -20,7 +20,7 @@ static void infer_pool(Context *cx, Node *node) {
     const Value *x = node->inputs[0];
     Geometry geometry = pool_geometry(cx, node);
     require(cx, node, is_integer_data(x->type) ? has_integer_kernel(cx, node) : is_float(dtype_of(x)),
-            "floats");
+            "floats, or integers in an average of at most 1024");
     node->outputs[0]->type = with_shape(x->type, window_output_shape(shape_of(x), &geometry, size_of(x, -1)));
 }
 
@@ -92,7 +92,16 @@ static void lower_pool(Lowering *lowering, const Node *node) {
     use_window_rows(lowering, step, &geometry, (View){0}, output);
 }
 
+static bool has_empty_window(WindowAxis axis) {
+    return axis.before > (axis.size - 1) * axis.dilation ||
+           (axis.output - 1) * axis.stride - axis.before >= axis.input;
+}
+
+/* An integer average of nothing would be the stored 0, not the real one. */
 static Value *quantize_pool(Graph *graph, const Node *node, const IntegerRequest *request) {
+    Geometry geometry = pool_geometry(graph->cx, node);
+    if (node->op == &op_average_pool && (has_empty_window(geometry.y) || has_empty_window(geometry.x)))
+        return NULL;
     return has_integer_kernel(graph->cx, node) ? rebuild_node(graph, node, request->inputs)->outputs[0]
                                                : NULL;
 }

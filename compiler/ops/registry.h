@@ -1,4 +1,4 @@
-/* Every core operator, by name. */
+/* The operators that a text graph may use, by name. */
 #ifndef TINE_OPS_REGISTRY_H
 #define TINE_OPS_REGISTRY_H
 

@@ -94,11 +94,15 @@ static bool every_row_has(Graph *graph, Value *condition, bool wanted) {
     return equals_number(graph, best, wanted);
 }
 
-/* Whether `where` with its operand `filler` acts like adding that: no row may be left to rank the fillers. */
+/* Whether `where` with its operand `filler` acts like adding that: it absorbs any score, or no row is all
+ * fillers. */
 static bool fills_like_mask(Graph *graph, const Node *node, int filler, Scores *scores) {
     double number;
     if (!as_number(graph, node->inputs[filler], &number) || scores->scale <= 0) return false;
-    if (fmax(number, number * scores->scale) <= ABSORBING) return true;
+    if (fmax(number, number * scores->scale) <= ABSORBING) {
+        scores->takes_no_more_masks |= isfinite(number); /* it would replace one below it, not add to that */
+        return true;
+    }
     scores->takes_no_more_masks = true;
     return number * scores->scale <= NEGLIGIBLE && !scores->mask &&
            size_of(node->outputs[0], -1) == scores->shape.dims[3] &&

@@ -115,6 +115,12 @@ static double table_entry(const Quantizer *quantizer, Value *value, const Value 
     return forms->table && forms->source == source ? forms->table[index] : real_point(source, index);
 }
 
+/* A table for I16 interpolates, which would turn them into slopes. */
+static bool has_steps(const Operator *op) {
+    return op == &op_floor || op == &op_ceil || op == &op_round || op == &op_trunc || op == &op_floor_div ||
+           op == &op_fmod || op == &op_remainder;
+}
+
 bool try_table(const Quantizer *quantizer, const Node *node) {
     const Elementwise *function = node->op->elementwise;
     const Value *result = node->outputs[0];
@@ -134,7 +140,7 @@ bool try_table(const Quantizer *quantizer, const Node *node) {
         if (!own || (source && source != own)) return false;
         source = own;
     }
-    if (!source) return false;
+    if (!source || (dtype_of(source) == I16 && has_steps(node->op))) return false;
     float *table = NEW_ARRAY(quantizer->graph->cx, float, table_size(dtype_of(source)));
     for (int i = 0; i < table_size(dtype_of(source)); i++) {
         double operands[3];

@@ -1,6 +1,7 @@
 #include "quantize/wishes.h"
 
 #include "ops/elementwise.h"
+#include "ops/matmul.h"
 #include "ops/quantized.h"
 
 static bool has_given(const Statistics *statistics) { return statistics->given.quantization.scale != 0; }
@@ -34,6 +35,7 @@ static void pass_on_wishes(const Recipe *recipe, Wish *wishes, const Node *node)
         wish->wants_wide |= op->integer_use == INTEGER_SAME_SCALE ? own.wants_wide
                                                                   : is_integer && has_bit(op->wide_inputs, i);
         wish->is_read_wide |= op->is_view ? own.is_read_wide : choice.format != FORMAT_INT8;
+        wish->hides_keys |= (op == &op_attention && i == ATTENTION_MASK) || (own.hides_keys && op->is_view);
         wish->is_logits |= has_bit(op->logit_inputs, i) ||
                            (own.is_logits && (op->is_view || op == &op_add || op == &op_where));
     }
@@ -138,7 +140,8 @@ Wish *find_wishes(Context *cx, const Recipe *recipe) {
 
     for (int id = 0; id < graph->value_count; id++) {
         wishes[id].statistics = recipe->statistics[id];
-        if (wishes[id].is_logits && wishes[id].statistics.has_masked)
+        bool varies = wishes[id].statistics.unmasked.low < wishes[id].statistics.unmasked.high;
+        if ((wishes[id].is_logits && wishes[id].statistics.has_masked) || (wishes[id].hides_keys && varies))
             make_room_for_mask(&wishes[id].statistics);
     }
     for (int i = 0; i < graph->states.count; i++) settle_state(recipe, wishes, &graph->states.items[i]);

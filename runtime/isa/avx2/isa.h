@@ -2,7 +2,7 @@
 #ifndef TINE_ISA_H
 #define TINE_ISA_H
 
-#if !defined(__x86_64__) && !defined(__i386__)
+#if !defined(__x86_64__)
 #error "These kernels are for x86-64: compile the model with the --target of your core"
 #endif
 
