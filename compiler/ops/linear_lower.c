@@ -1,5 +1,5 @@
-/* Convolution and dense layers as calls of three kernels: depthwise, a plain product where the input's rows
- * already are patches, and a product of gathered patches for everything else. */
+/* Convolution and dense layers: choosing among their kernels, and the three general ones, which are
+ * depthwise, a plain product where the rows already are patches, and a product of gathered patches. */
 #include "ops/linear_lower.h"
 
 #include "base/arithmetic.h"
