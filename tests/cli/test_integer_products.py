@@ -178,7 +178,7 @@ def test_a_computed_mask_hides(float_nodes, precision, decibels):
 
 def test_biases_that_16_bits_would_blur_stay_float(float_nodes):
     graph = Graph()
-    assert float_nodes(attention_with(graph, constant_mask(graph, "[0.1, 0.4, -9000, 0]")), "int16", 60) == 1
+    assert float_nodes(attention_with(graph, constant_mask(graph, "[0.1, 0.4, -8000, 0]")), "int16", 60) == 1
 
 
 @pytest.mark.parametrize(
