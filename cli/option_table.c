@@ -1,6 +1,8 @@
 #include "option_table.h"
 
 #include "base/files.h"
+#include "base/size.h"
+#include "driver/pcm_options.h"
 #include "program/parts.h"
 #include "suggestion.h"
 

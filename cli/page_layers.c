@@ -1,4 +1,5 @@
 /* The page's table of layers, and what the compiler decided about them. */
+#include "driver/blame.h"
 #include "html.h"
 #include "page.h"
 #include "report.h"

@@ -12,6 +12,7 @@
 #include "formats/csv.h"
 #include "formats/npy.h"
 #include "formats/sound_pipe.h"
+#include "formats/tensor_archive.h"
 #include "formats/ti_tensors.h"
 
 #include <math.h>
@@ -112,7 +113,7 @@ static void add_source(Loader *loader, Source source, Round *round) {
     int first = loader->samples.calls.count;
     loader->path = source.path;
     if (source.kind == SOURCE_ARCHIVE) {
-        NamedTensors archive = read_archive(loader->cx, source.path);
+        NamedTensors archive = read_tensor_archive(loader->cx, source.path);
         add_archive(loader, &archive);
     } else if (source.kind == SOURCE_TI) {
         add_ti_tensors(loader);

@@ -2,7 +2,7 @@
 #ifndef TINE_DATA_SOURCES_H
 #define TINE_DATA_SOURCES_H
 
-#include "base/tensor.h"
+#include "base/vector.h"
 
 typedef enum {
     SOURCE_ARCHIVE, /* an .npz, or tensors from torch.save */
@@ -25,8 +25,5 @@ typedef Vector(Source) Sources;
 
 /* The file itself, or a folder's data files by name, with a note on the others. Fails if there is none. */
 Sources list_sources(Context *cx, const char *path);
-
-/* Of a SOURCE_ARCHIVE, in order. Tensors that torch.save has without a key are called "". */
-NamedTensors read_archive(Context *cx, const char *path);
 
 #endif

@@ -135,18 +135,19 @@ tine_port_report describe_port(const Device *device, uint32_t model, uint32_t po
 }
 
 /* As much of the bytes from `offset` as one request moves. */
-static tine_span next_span(const Device *device, uint32_t handle, uint32_t port, size_t offset, size_t size) {
+static tine_data_range next_span(const Device *device, uint32_t handle, uint32_t port, size_t offset,
+                                 size_t size) {
     size_t most = device->shared ? device->shared_bytes : TINE_CHUNK_BYTES;
-    return (tine_span){handle, port, (uint32_t)offset,
-                       (uint32_t)(size - offset < most ? size - offset : most),
-                       device->shared ? 0 : TINE_IN_FRAME};
+    return (tine_data_range){handle, port, (uint32_t)offset,
+                             (uint32_t)(size - offset < most ? size - offset : most),
+                             device->shared ? 0 : TINE_IN_FRAME};
 }
 
 static void write_bytes(const Device *device, uint32_t handle, uint32_t port, Bytes data,
                         const char *action) {
     tine_frame_body body;
     for (size_t done = 0; done < data.size; done += body.write.span.bytes) {
-        tine_span span = body.write.span = next_span(device, handle, port, done, data.size);
+        tine_data_range span = body.write.span = next_span(device, handle, port, done, data.size);
         memcpy(device->shared ? device->shared : body.write.data, data.data + done, span.bytes);
         ask(device, TINE_REQUEST_WRITE, &body, sizeof span + (device->shared ? 0 : span.bytes), 0, action);
     }
@@ -158,7 +159,7 @@ void write_port(const Device *device, uint32_t model, uint32_t port, Bytes data)
 
 void read_port(const Device *device, uint32_t model, uint32_t port, void *data, size_t size) {
     for (size_t done = 0; done < size;) {
-        tine_span span = next_span(device, model, port, done, size);
+        tine_data_range span = next_span(device, model, port, done, size);
         const tine_frame_body *reply = ask(device, TINE_REQUEST_READ, &span, sizeof span,
                                            device->shared ? 0 : span.bytes, "give an output");
         memcpy((uint8_t *)data + done, device->shared ? device->shared : reply->data, span.bytes);

@@ -3,7 +3,7 @@
 #define TINE_DRIVER_PRECISION_H
 
 #include "data/samples.h"
-#include "quantize/pcm.h"
+#include "driver/pcm_options.h"
 #include "quantize/recipe.h"
 
 typedef enum {

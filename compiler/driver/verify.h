@@ -24,10 +24,4 @@ typedef struct {
 
 Verdict verify_model(const Compilation *compilation, const CompileOptions *options, const Samples *samples);
 
-/* Of a build that Tine quantized: against float, the worst local error first. */
-LayerErrors worst_layers(const Compilation *compilation, Dataset samples);
-/* By step, against the evaluator on the same graph, in an early call. NULL if that cannot be evaluated. */
-const Difference *kernel_errors(const Compilation *compilation, const CompileOptions *options,
-                                const Samples *samples);
-
 #endif

@@ -29,17 +29,22 @@ static inline bool has_weights_file(const Emitter *emitter) {
     return emitter->options->weights == WEIGHTS_FILE;
 }
 
+static inline bool links_weights(const Emitter *emitter) {
+    return !has_weights_file(emitter) || emitter->options->embeds_weights_file;
+}
+
 /* names.c */
 Strings parameter_names(Context *cx, const char *model, const Terminals *terminals, const char *kind,
                         Strings taken);
 const char *upper_case(Context *cx, const char *name);
 /* Text from a model, made harmless inside a C comment or string. */
 const char *comment_text(Context *cx, const char *text);
-/* Appends `opening`, the items with commas between them and `closing`, breaking lines where needed. */
-void append_wrapped(Text *text, const char *opening, Strings items, const char *closing);
-
 /* In a comment. With a weights file it lacks the scales, which may change. */
 const char *type_comment(const Emitter *emitter, Type type);
+
+/* lines.c */
+/* Appends `opening`, the items with commas between them and `closing`, breaking lines where needed. */
+void append_wrapped(Text *text, const char *opening, Strings items, const char *closing);
 
 /* header.c */
 Text emit_header(const Emitter *emitter);
@@ -97,6 +102,9 @@ const char *emit_task(Context *cx, const Step *step, const char *function, bool 
 
 /* loop.c: the parameter list and body of a function that runs the step's loop */
 Text emit_loop(Emitter *emitter, const Step *step);
+
+/* cmake.c */
+const char *cmake_lists(const Emitter *emitter);
 
 /* folder.c: a header of the runtime. Those that it includes become needed too. */
 const char *kernel_header(Emitter *emitter, const char *name);

@@ -108,7 +108,7 @@ static const char *prepare_call(Source *source, const Step *step, int layer, Str
     return format(cx, "tine_%s", step->kernel->name);
 }
 
-static const char *layer_name(Context *cx, const Step *step) {
+static const char *step_label(Context *cx, const Step *step) {
     const char *module = step->origin.module;
     return module ? format(cx, "%s: %s", comment_text(cx, module), step->operation) : step->operation;
 }
@@ -168,7 +168,7 @@ static void append_call(Source *source, int layer) {
     Text *text = &source->calls;
     const char *margin = step->chain ? "            " : "    ";
     if (step->chain) open_chain_case(emitter, &source->definitions, text, layer);
-    append(text, "%s/* %s", step->chain ? " " : "\n    ", layer_name(cx, step));
+    append(text, "%s/* %s", step->chain ? " " : "\n    ", step_label(cx, step));
     if (step->value) append(text, " to %s", type_comment(emitter, step->value->type));
     if (step->origin.source) append(text, " (%s)", comment_text(cx, step->origin.source));
     append(text, " */\n");
@@ -257,7 +257,7 @@ static void append_profile(const Emitter *emitter, Text *text) {
            "uint32_t %s_layer_cycles[%s_LAYER_COUNT + 1];\nconst char *const %s_layer_names[] = {\n",
            name, name, emitter->macro, name);
     for (int i = 0; i < emitter->program->steps.count; i++)
-        append(text, "    \"%s\",\n", layer_name(cx, emitter->program->steps.items[i]));
+        append(text, "    \"%s\",\n", step_label(cx, emitter->program->steps.items[i]));
     append(text, "    NULL,\n};\n#endif\n\n");
 }
 

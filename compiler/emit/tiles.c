@@ -1,5 +1,6 @@
 /* What --dma adds to a model's source: a table of routes for each tiled layer, and a loop around its call. */
 #include "emit/emitter.h"
+#include "program/spaces.h"
 #include "program/tiling.h"
 
 static int tiling_number(const Program *program, int layer) {

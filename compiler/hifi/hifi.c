@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "hifi/rules.h"
+#include "ops/attention.h"
 #include "ops/elementwise.h"
 #include "ops/integer_binary.h"
 #include "ops/integer_reduce.h"

@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "hifi/layers.h"
 #include "ir/evaluate.h"
+#include "lower/gemm.h"
 
 #include <math.h>
 

@@ -6,6 +6,7 @@
 #include "ops/fake_quantize.h"
 #include "ops/index.h"
 #include "ops/pool.h"
+#include "ops/rounding.h"
 
 #include <math.h>
 
@@ -32,7 +33,7 @@ static bool suits_kernels(Context *cx, const Grid *grid, KernelGrid *kernel) {
     kernel->is_centred = grid->may_centre && dtype == I16 && own.zero_point + shift != 0 && scale > 0;
     if (kernel->is_centred)
         kernel->encoding.quantization = (Quantization){fmaxf(-kernel->low, kernel->high) / INT16_MAX, 0};
-    return is_kernel_encoding(kernel->encoding);
+    return is_integer_data(encoded_type(kernel->encoding, (Shape){0}));
 }
 
 static bool is_clamp_to(Context *cx, const Node *clamping, double low, double high) {

@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "import/complex_numbers.h"
 #include "import/formulas.h"
+#include "import/overlap_add.h"
 #include "ops/concat.h"
 #include "ops/fourier.h"
 #include "ops/views.h"

@@ -143,6 +143,7 @@ void drop_use(Graph *graph, Value *value) {
         for (int i = 0; i < node->input_count; i++)
             if (node->inputs[i]) push(graph->cx, &pending, node->inputs[i]);
     }
+    release(graph->cx, pending.items, (size_t)pending.capacity * sizeof(Value *));
 }
 
 void graph_sweep(Graph *graph) {

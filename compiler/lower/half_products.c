@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/text.h"
+#include "lower/gemm.h"
 
 #include <math.h>
 

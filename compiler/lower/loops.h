@@ -13,7 +13,8 @@ void group_elementwise(Lowering *lowering, const Graph *graph);
 /* The `lower` of every elementwise operator. */
 void lower_elementwise(Lowering *lowering, const Node *node);
 
-/* Gives a loop's operands the fewest axes, at least one, with the best for vectors last. */
+/* Gives a loop's operands the fewest axes, at least one, with the best for vectors last. Returns whether the
+ * first axis is one of lines, which can be computed in ranges. */
 bool simplify_loop(const Lowering *lowering, Step *step);
 /* Simplifies a generated loop, which takes a range of rows if the lowering keeps lines. */
 void finish_loop(const Lowering *lowering, Step *step);

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "memory/tiles.h"
 #include "program/rows.h"
+#include "program/spaces.h"
 
 #include <assert.h>
 

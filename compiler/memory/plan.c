@@ -139,7 +139,7 @@ static size_t lay_end_to_end(Program *program, Storage storage) {
     return size;
 }
 
-/* A state that does not start as zeros is copied from the weights. */
+/* A state that does not start as zeros, or may not once the weights are replaced, is copied from them. */
 static void store_initial_states(Program *program) {
     for (int i = 0, count = program->buffers.count; i < count; i++) {
         Buffer *state = program->buffers.items[i];

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "program/rows.h"
+#include "program/spaces.h"
 
 /* A tine_route's line, before it is known to fit in 32 bits. `start` is the first one's, in the buffer. */
 typedef struct {

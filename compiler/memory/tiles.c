@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "memory/routes.h"
+#include "program/spaces.h"
 
 #include <math.h>
 

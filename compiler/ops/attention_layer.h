@@ -3,7 +3,7 @@
 #define TINE_OPS_ATTENTION_LAYER_H
 
 #include "lower/lowering.h"
-#include "ops/matmul.h"
+#include "ops/attention.h"
 
 typedef struct {
     int64_t batch, heads, key_heads, queries, keys, depth, value_depth;

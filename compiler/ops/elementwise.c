@@ -3,7 +3,7 @@
 #include "base/arithmetic.h"
 #include "lower/loops.h"
 #include "ops/checks.h"
-#include "ops/integer_binary.h"
+#include "ops/elementwise_quantize.h"
 #include "ops/spectrum.h"
 #include "ops/views.h"
 

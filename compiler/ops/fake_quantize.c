@@ -2,19 +2,14 @@
 
 #include "ops/checks.h"
 #include "ops/elementwise.h"
+#include "ops/rounding.h"
 
 #include <math.h>
 
-bool is_kernel_encoding(Encoding encoding) {
-    Quantization quantization = encoding.quantization;
-    if (!isnormal(quantization.scale) || quantization.scale < 0) return false;
-    if (encoding.dtype == I16) return quantization.zero_point == 0;
-    return encoding.dtype == I8 && quantization.zero_point >= INT8_MIN && quantization.zero_point <= INT8_MAX;
-}
-
 static void infer_fake_quantize(Context *cx, Node *node) {
     require(cx, node, dtype_of(node->inputs[0]) == F32, "floats");
-    require(cx, node, is_kernel_encoding(faked_encoding(node)), "an encoding in int8 or symmetric int16");
+    require(cx, node, is_integer_data(encoded_type(faked_encoding(node), (Shape){0})),
+            "an encoding in int8 or symmetric int16");
     node->outputs[0]->type = node->inputs[0]->type;
 }
 

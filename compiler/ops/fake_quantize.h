@@ -12,9 +12,6 @@ typedef struct {
  * arithmetic does not. It has no lowering: it becomes an encoding, or else is spelled out. */
 extern const Operator op_fake_quantize;
 
-/* Whether integer kernels compute in this encoding. */
-bool is_kernel_encoding(Encoding encoding);
-
 Value *fake_quantize(Graph *graph, Value *x, Encoding encoding);
 static inline Encoding faked_encoding(const Node *node) {
     return ((const FakeQuantize *)node->attributes)->output;

@@ -34,7 +34,4 @@ Value *real_fft(Graph *graph, Value *x);
 Value *integer_real_fft(Graph *graph, Value *x, Value *window, float step);
 Value *inverse_real_fft(Graph *graph, Value *x, int64_t length);
 
-/* Sums [..., frames, size], each frame `hop` after the one before, into [..., (frames - 1) * hop + size]. */
-Value *overlap_add(Graph *graph, Value *x, int64_t hop);
-
 #endif

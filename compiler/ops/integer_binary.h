@@ -9,6 +9,9 @@
 extern const Operator op_integer_add, op_integer_sub, op_integer_minimum, op_integer_maximum, op_integer_mul,
     op_integer_div;
 
+/* Which of them stands for a float operator, or NULL. */
+const Operator *integer_binary_for(const Operator *real);
+
 /* docs/arithmetic.md explains these. */
 typedef struct {
     int operation, headroom;
@@ -19,12 +22,5 @@ typedef struct {
 BinaryArithmetic binary_arithmetic(const Node *node);
 /* All of that but the operation, and the operands' formats. */
 void set_binary_fields(Lowering *lowering, Step *step, const Node *node);
-
-/* The `quantize` hooks of the float operators of these names, of `where`, and of a `clamp` between
- * two numbers. */
-Value *quantize_binary(Graph *graph, const Node *node, const IntegerRequest *request);
-Value *quantize_where(Graph *graph, const Node *node, const IntegerRequest *request);
-
-Value *quantize_clamp(Graph *graph, const Node *node, const IntegerRequest *request);
 
 #endif

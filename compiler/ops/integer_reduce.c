@@ -128,8 +128,8 @@ static void lower_reduction(Lowering *lowering, const Node *node) {
     .name = (operator_name), .required_inputs = 1, .max_inputs = 1, .infer = infer_reduction, \
     .evaluate = evaluate_reduction, .lower = lower_reduction
 
-const Operator op_integer_mean = {REDUCTION("integer_mean"), RESCALE_ATTRIBUTES};
-const Operator op_integer_sum = {REDUCTION("integer_sum"), RESCALE_ATTRIBUTES};
+const Operator op_integer_mean = {REDUCTION("integer_mean"), OUTPUT_ATTRIBUTE};
+const Operator op_integer_sum = {REDUCTION("integer_sum"), OUTPUT_ATTRIBUTE};
 const Operator op_integer_max = {REDUCTION("integer_max")};
 const Operator op_integer_min = {REDUCTION("integer_min")};
 

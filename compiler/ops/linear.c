@@ -51,7 +51,7 @@ static Type result_type(Context *cx, const Node *node, Shape shape) {
     DType floats = form == LINEAR_FLOAT && dtype_of(inputs[LINEAR_X]) == F16 ? F16 : F32;
     const Operator *activation = ((const Linear *)node->attributes)->activation;
     require(cx, node, !activation || (floats == F16 && is_layer_activation(activation)),
-            "no such activation");
+            "FP16 if it has an activation, which is silu, sigmoid, tanh, gelu or gelu_tanh");
     require(cx, node,
             form == LINEAR_FLOAT
                 ? dtype_of(inputs[LINEAR_WEIGHTS]) == floats

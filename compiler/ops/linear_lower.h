@@ -24,7 +24,11 @@ View depthwise_input(const Job *job);
 View weights_by_tap(const Job *job);
 
 int64_t patch_block(const Job *job, const Packing *packing);
+/* For an input whose rows already are patches, and so need no scratch. */
+int64_t direct_block(const Job *job, const Packing *packing, int64_t rows, int64_t depth);
 void set_patch_fields(const Job *job, Step *step, int64_t block);
+/* Lets threads share the columns. `strides` are each operand's, per column. */
+void allow_column_parts(const Job *job, Step *step, int panel, Strides strides);
 
 /* A channel's bias, less `zero_point` times its weights. */
 int64_t folded_bias(const Job *job, int64_t channel, int32_t zero_point);
@@ -45,6 +49,8 @@ bool is_banded(const Lowering *lowering, const Node *node);
 void lower_banded_dense(const Job *job);
 bool suits_winograd(const Job *job);
 void lower_winograd(const Job *job);
+Step *lower_float_linear(const Job *job);
+Step *lower_narrow_linear(const Job *job);
 Step *lower_half_linear(const Job *job);
 Step *lower_wide_linear(const Job *job);
 Step *lower_dsp_linear(const Job *job);

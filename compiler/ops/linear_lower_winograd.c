@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/text.h"
 #include "ir/evaluate.h"
+#include "lower/gemm.h"
 #include "ops/linear_lower.h"
 
 enum { SIDE = 3, TILE_SIDE = 4, PLANES = TILE_SIDE * TILE_SIDE };

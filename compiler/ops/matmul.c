@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/text.h"
+#include "lower/gemm.h"
 #include "lower/half_products.h"
 #include "ops/checks.h"
 #include "ops/dot_products.h"

@@ -49,7 +49,7 @@ static void lower_quantize(Lowering *lowering, const Node *node) {
     .name = (operator_name), .required_inputs = 1, .max_inputs = 1, .infer = infer_##verb, \
     .evaluate = evaluate_##verb, .lower = lower_##verb
 
-const Operator op_quantize = {CONVERSION("quantize", quantize), RESCALE_ATTRIBUTES};
+const Operator op_quantize = {CONVERSION("quantize", quantize), OUTPUT_ATTRIBUTE};
 
 Value *quantize(Graph *graph, Value *x, Encoding output) {
     const Node *spread = x->is_constant ? made_by(x, &op_broadcast) : NULL;
@@ -77,7 +77,7 @@ static void lower_quantize_away(Lowering *lowering, const Node *node) {
 
 const Operator op_quantize_away = {
     .name = "quantize_away",
-    RESCALE_ATTRIBUTES,
+    OUTPUT_ATTRIBUTE,
     .required_inputs = 1,
     .max_inputs = 1,
     .infer = infer_quantize,
@@ -206,7 +206,7 @@ static bool locate_reinterpret(const Node *node, int input, const View *result, 
     return true;
 }
 
-const Operator op_reinterpret = {CONVERSION("reinterpret", reinterpret), RESCALE_ATTRIBUTES, .is_view = true,
+const Operator op_reinterpret = {CONVERSION("reinterpret", reinterpret), OUTPUT_ATTRIBUTE, .is_view = true,
                                  .locate = locate_reinterpret};
 
 Value *reinterpret(Graph *graph, Value *x, Encoding output) {

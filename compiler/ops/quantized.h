@@ -16,6 +16,9 @@ extern const Rescale no_clamp;
                ATTRIBUTE(Rescale, high, FLOAT)),                                              \
         .defaults = &no_clamp
 
+/* For an operator that has no clamp. */
+#define OUTPUT_ATTRIBUTE ATTRIBUTES(Rescale, ATTRIBUTE(Rescale, output, ENCODING)), .defaults = &no_clamp
+
 extern const Operator op_quantize, op_requantize; /* Rescale */
 /* Rescale. It divides by the scale and takes ties away from zero, as TFLite does. */
 extern const Operator op_quantize_away;

@@ -1,6 +1,7 @@
 /* Recurrent layers as one kernel call for the whole sequence. */
 #include "base/arithmetic.h"
 #include "base/text.h"
+#include "lower/gemm.h"
 #include "lower/half_products.h"
 #include "ops/linear_lower.h"
 #include "ops/recurrent_layer.h"

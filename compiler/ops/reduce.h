@@ -1,4 +1,4 @@
-/* Reductions, running totals and ranking, of F32 or I64. The builders take the other integers too. */
+/* Reductions, running totals and ranking, of F32, I64 and mostly F16. The builders take any integers. */
 #ifndef TINE_OPS_REDUCE_H
 #define TINE_OPS_REDUCE_H
 
@@ -6,11 +6,10 @@
 
 typedef struct {
     int64_t axes; /* a bit per axis; the result keeps them, with size 1 */
-
 } Reduce;
 
 extern const Operator op_sum, op_product, op_reduce_max, op_reduce_min;
-extern const Operator op_mean; /* F32 only */
+extern const Operator op_mean; /* of floats only */
 
 /* The result has x's element type. */
 Value *reduce(Graph *graph, const Operator *op, Value *x, int64_t axes);

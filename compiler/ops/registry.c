@@ -1,6 +1,7 @@
 #include "ops/registry.h"
 
 #include "base/text.h"
+#include "ops/attention.h"
 #include "ops/concat.h"
 #include "ops/elementwise.h"
 #include "ops/fake_quantize.h"

@@ -8,7 +8,7 @@ typedef struct {
     int64_t axis;
 } Resample;
 
-/* (F32 x, I32 sources, F32 weights), the last two constant and [positions, taps]:
+/* (float x, I32 sources, weights of x's type), the last two constant and [positions, taps]:
  *     result[i] = sum over t of weights[i, t] * x[sources[i, t]] */
 extern const Operator op_resample;
 

@@ -1,4 +1,5 @@
 /* Recovers attention from two products round a softmax, and simplifies its operands. */
+#include "ops/attention.h"
 #include "ir/evaluate.h"
 #include "ops/elementwise.h"
 #include "ops/matmul.h"

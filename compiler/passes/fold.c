@@ -1,5 +1,6 @@
 /* Constant folding. Weights pass through here, so each is freed after its last use. */
 #include "ir/evaluate.h"
+#include "ops/attention.h"
 #include "ops/concat.h"
 #include "ops/index.h"
 #include "ops/matmul.h"

@@ -1,10 +1,9 @@
-/* Rewrites for models in half precision. */
+/* Removes or moves the conversions between FP16 and float32. */
 #include "lower/loops.h"
+#include "ops/attention.h"
 #include "ops/elementwise.h"
-#include "ops/matmul.h"
 #include "ops/normalize.h"
 #include "ops/views.h"
-#include "passes/layer.h"
 #include "passes/match.h"
 #include "passes/passes.h"
 #include "passes/pipeline.h"
@@ -60,20 +59,6 @@ static const Rule widening_rules[] = {
     {&op_to_half, skip_round_trip}, {&op_to_half, round_before_view}, {&op_to_half, keep_in_half}, {0}};
 
 void undo_widening(Graph *graph) { REWRITE(graph, widening_rules); }
-
-static Value *fuse_activation(Graph *graph, Node *node) {
-    Layer layer;
-    if (dtype_of(node->outputs[0]) != F16 || !is_layer_activation(node->op) ||
-        !layer_behind(node->inputs[0], &layer))
-        return NULL;
-    if (is_clamped(&layer) || layer.inputs[LINEAR_RESIDUAL] || layer.attributes.activation) return NULL;
-    layer.attributes.activation = node->op;
-    return reshape(graph, build_layer(graph, &layer), shape_of(node->outputs[0]));
-}
-
-static const Rule activation_rules[] = {{NULL, fuse_activation}, {0}};
-
-void fuse_activations(Graph *graph) { REWRITE(graph, activation_rules, view_rules); }
 
 static Value *take_own_casts(Graph *graph, Node *node, void *data) {
     (void)data;

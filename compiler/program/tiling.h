@@ -16,18 +16,6 @@ int route_of(const Step *step, int operand);
 int64_t tile_count(const Step *step);
 /* The operand that a step in bands writes. An earlier one with the same view is only read. */
 int written_operand(const Step *step);
-
-static inline bool is_constant_buffer(const Buffer *buffer) {
-    return buffer->storage == IN_WEIGHTS || is_resident(buffer);
-}
-
-bool is_in_fastest_pool(const Program *program, const Buffer *buffer);
 bool touches_only_fastest_pool(const Program *program, const Step *step);
-
-/* A space is what has one base address in a call: the weights, the state, each pool, input and output. */
-enum { WEIGHTS_SPACE, STATE_SPACE, FIRST_POOL_SPACE };
-int space_count(const Program *program);
-int space_of(const Program *program, const Buffer *buffer);
-size_t offset_in_space(const Buffer *buffer);
 
 #endif

@@ -6,7 +6,7 @@ NanWatch new_nan_watch(const Graph *graph) {
     return (NanWatch){.graph = graph, .has_nan = NEW_ARRAY(graph->cx, bool, graph->value_count)};
 }
 
-static const char *layer_name(Context *cx, const Node *node) {
+static const char *node_with_origin(Context *cx, const Node *node) {
     Text name = {.cx = cx};
     if (node->origin.module)
         append(&name, "%s in %s", node->op->name, node->origin.module);
@@ -47,7 +47,7 @@ void report_nan(NanWatch *watch, const Value *value, int sample) {
         fail(cx,
              "%s gives NaN on calibration sample %d, which reaches %s; check that the data is scaled as in "
              "training, and that the weights hold no NaN",
-             layer_name(cx, nan_source(watch, value)), sample, result);
+             node_with_origin(cx, nan_source(watch, value)), sample, result);
 }
 
 void note_harmless_nans(const NanWatch *watch) {
@@ -56,5 +56,5 @@ void note_harmless_nans(const NanWatch *watch) {
         note(cx,
              "%s gives NaN on the calibration data, so it stays in float, although no output is NaN; bound "
              "its input to quantize it",
-             layer_name(cx, watch->first_source));
+             node_with_origin(cx, watch->first_source));
 }

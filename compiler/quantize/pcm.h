@@ -2,27 +2,14 @@
 #ifndef TINE_QUANTIZE_PCM_H
 #define TINE_QUANTIZE_PCM_H
 
-#include "base/text.h"
 #include "ir/graph.h"
 
 extern const Encoding PCM_ENCODING;
-
-typedef struct {
-    bool inputs, outputs; /* all that are float */
-    Strings names;        /* of single ones */
-} PcmOptions;
 
 /* A flag for each port. They hold for every graph that is made from the one they were chosen on. */
 typedef struct {
     bool *inputs, *outputs;
 } PcmPorts;
-
-static inline bool wants_pcm(const PcmOptions *options) {
-    return options->inputs || options->outputs || options->names.count;
-}
-
-/* On the graph before its formats are settled. Fails if an option finds no float port. */
-PcmPorts choose_pcm_ports(const Graph *graph, const PcmOptions *options);
 
 /* Converts at those ports, and in integers where the layer next to one is an integer layer. */
 void make_pcm_ports(Graph *graph, PcmPorts chosen);

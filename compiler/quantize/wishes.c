@@ -1,7 +1,7 @@
 #include "quantize/wishes.h"
 
+#include "ops/attention.h"
 #include "ops/elementwise.h"
-#include "ops/matmul.h"
 #include "ops/quantized.h"
 
 static bool has_given(const Statistics *statistics) { return statistics->given.quantization.scale != 0; }

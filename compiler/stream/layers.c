@@ -1,6 +1,7 @@
 /* Layers with a window over time. */
 #include "ir/evaluate.h"
 #include "ops/elementwise.h"
+#include "ops/fourier.h"
 #include "ops/linear.h"
 #include "ops/pool.h"
 #include "ops/views.h"
@@ -154,9 +155,9 @@ Signal stream_pool(Streamer *streamer) {
 static bool silences_first_sample(const Streamer *streamer, const Value *pieces) {
     for (int i = 0; pieces->uses == 1 && i < streamer->whole->nodes.count; i++) {
         const Node *user = streamer->whole->nodes.items[i];
-        if (user->op != &op_mul || user->inputs[0] != pieces) continue;
-        Value *window = user->inputs[1];
-        if (!window->is_constant || count_of(window) != size_of(window, -1)) return false;
+        if ((user->op != &op_mul && user->op != &op_rfft) || user->inputs[0] != pieces) continue;
+        Value *window = user->inputs[user->op == &op_rfft ? RFFT_WINDOW : 1];
+        if (!window || !window->is_constant || count_of(window) != size_of(window, -1)) return false;
         Tensor numbers = constant_tensor(streamer->cx, window);
         return get_real(&numbers, 0) == 0;
     }

@@ -1,4 +1,5 @@
 /* Which rule streams which operator. */
+#include "ops/attention.h"
 #include "ops/concat.h"
 #include "ops/fourier.h"
 #include "ops/index.h"

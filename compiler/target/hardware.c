@@ -1,6 +1,7 @@
 #include "target/hardware.h"
 
 #include "base/files.h"
+#include "base/size.h"
 #include "base/text.h"
 
 #include <string.h>

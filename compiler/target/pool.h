@@ -18,9 +18,6 @@ typedef struct {
 /* Fastest first. */
 typedef Vector(MemoryPool) MemoryPools;
 
-/* Bytes from "4096", "24K" or "1.5M". A failure names `what` takes the size, such as "--ram". */
-int64_t parse_size(Context *cx, const char *what, const char *text);
-
 /* Appends NAME=SIZE[,align=BYTES][,section=NAME][,region=NAME]. */
 void add_pool(Context *cx, MemoryPools *pools, const char *description);
 /* Replaces the pool of that name, or else appends it. */

@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     uint32_t handle, port, offset, bytes;
     uint32_t shared_offset; /* of the data in shared memory, or TINE_IN_FRAME */
-} tine_span;
+} tine_data_range;
 
 /* A ping drops what an earlier client left behind: a transfer, and models that are temporary. */
 typedef struct {
@@ -97,9 +97,9 @@ typedef union {
     struct {
         uint32_t handle, number;
     } item;
-    tine_span span;
+    tine_data_range span;
     struct {
-        tine_span span;
+        tine_data_range span;
         uint8_t data[TINE_CHUNK_BYTES];
     } write;
     tine_load_request load;

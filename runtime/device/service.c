@@ -84,19 +84,19 @@ static tine_device_status on_begin(exchange *call) {
 }
 
 /* These two are NULL unless all of the span exists. */
-static uint8_t *in_port(const tine_resident *model, const tine_span *span) {
+static uint8_t *in_port(const tine_resident *model, const tine_data_range *span) {
     const tine_tensor_info *port = tine_port_info(model->module.descriptor, span->port);
     if (!port || !lies_within(span->offset, span->bytes, port->bytes)) return NULL;
     return (uint8_t *)model->instance.inputs[span->port] + span->offset;
 }
 
-static uint8_t *in_shared_memory(const tine_service_config *config, const tine_span *span) {
+static uint8_t *in_shared_memory(const tine_service_config *config, const tine_data_range *span) {
     if (!config->shared || !lies_within(span->shared_offset, span->bytes, config->shared_bytes)) return NULL;
     return (uint8_t *)config->shared + span->shared_offset;
 }
 
 /* A file arrives in order, so that counting its bytes shows it to be whole. */
-static uint8_t *in_transfer(const tine_upload *transfer, const tine_span *span) {
+static uint8_t *in_transfer(const tine_upload *transfer, const tine_data_range *span) {
     if (span->offset != transfer->received || !lies_within(span->offset, span->bytes, transfer->bytes))
         return NULL;
     return transfer->block + span->offset;
@@ -105,7 +105,7 @@ static uint8_t *in_transfer(const tine_upload *transfer, const tine_span *span) 
 static tine_device_status on_write(exchange *call) {
     tine_service *service = call->service;
     const tine_service_config *config = &service->config;
-    const tine_span *span = &call->request->span;
+    const tine_data_range *span = &call->request->span;
     const bool is_in_frame = span->shared_offset == TINE_IN_FRAME;
     if (call->request_bytes - sizeof *span != (is_in_frame ? span->bytes : 0))
         return TINE_DEVICE_FRAME_MALFORMED;
@@ -123,7 +123,7 @@ static tine_device_status on_write(exchange *call) {
 
 static tine_device_status on_read(exchange *call) {
     const tine_service_config *config = &call->service->config;
-    const tine_span *span = &call->request->span;
+    const tine_data_range *span = &call->request->span;
     const bool is_in_frame = span->shared_offset == TINE_IN_FRAME;
     const uint8_t *from = in_port(call->model, span);
     uint8_t *to = is_in_frame ? call->reply->data : in_shared_memory(config, span);
@@ -244,8 +244,8 @@ static const struct {
     [TINE_REQUEST_STATUS] = {on_status, 0, sizeof(tine_status_report), NOTHING},
     [TINE_REQUEST_LOG] = {on_log, 0, sizeof(tine_log), NOTHING},
     [TINE_REQUEST_BEGIN] = {on_begin, WORD, WORD, NOTHING},
-    [TINE_REQUEST_WRITE] = {on_write, sizeof(tine_span), 0, NOTHING},
-    [TINE_REQUEST_READ] = {on_read, sizeof(tine_span), 0, A_MODEL},
+    [TINE_REQUEST_WRITE] = {on_write, sizeof(tine_data_range), 0, NOTHING},
+    [TINE_REQUEST_READ] = {on_read, sizeof(tine_data_range), 0, A_MODEL},
     [TINE_REQUEST_LOAD] = {on_load, sizeof(tine_load_request), WORD, NOTHING},
     [TINE_REQUEST_UNLOAD] = {on_unload, WORD, 0, NOTHING},
     [TINE_REQUEST_MODEL] = {on_model, WORD, sizeof(tine_model_report), A_MODEL},

@@ -22,7 +22,7 @@ TINE_INLINE tine_vf tine_gate(tine_gates gates, int32_t gate) {
 TINE_INLINE tine_vf tine_lstm_cell(tine_gates gates, float clip, const float *old_cell, float *new_cell) {
     const tine_vf kept = tine_vf_mul(tine_vf_sigmoid(tine_gate(gates, 1)), tine_read(old_cell, gates.lanes));
     tine_vf cell = tine_vf_fma(tine_vf_sigmoid(tine_gate(gates, 0)), tine_vf_tanh(tine_gate(gates, 2)), kept);
-    if (clip > 0) cell = tine_bound(cell, -clip, clip);
+    if (clip > 0) cell = tine_vf_within(cell, -clip, clip);
     tine_write(new_cell, cell, gates.lanes);
     return tine_vf_mul(tine_vf_sigmoid(tine_gate(gates, 3)), tine_vf_tanh(cell));
 }

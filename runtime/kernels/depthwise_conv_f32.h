@@ -42,7 +42,7 @@ TINE_INLINE void tine_depthwise_tile(const tine_depthwise_conv_f32_layer *layer,
         if (is_w8) sums[i] = tine_vf_fma(sums[i], tine_read(at.scales + own, lanes), biases[i % vectors]);
         if (at.residual)
             sums[i] = tine_vf_add(sums[i], tine_read(at.residual + p * layer->residual_stride + own, lanes));
-        tine_write(at.output + p * span->output_step + own, tine_bound(sums[i], layer->low, layer->high),
+        tine_write(at.output + p * span->output_step + own, tine_vf_within(sums[i], layer->low, layer->high),
                    lanes);
     }
 }

@@ -86,7 +86,7 @@ TINE_INLINE void tine_tile_f32(const tine_gemm_f32 *gemm, const tine_panel_f32 *
             if (residual)
                 sum = tine_vf_add(sum,
                                   tine_tile_load(residual + (row + i) * residual_stride, j, vectors, lanes));
-            tine_write(c + (row + i) * c_stride + j * TINE_LANES, tine_bound(sum, low, high),
+            tine_write(c + (row + i) * c_stride + j * TINE_LANES, tine_vf_within(sum, low, high),
                        vectors > 1 ? TINE_LANES : lanes);
         }
     }

@@ -54,8 +54,4 @@ TINE_INLINE void tine_write_f32(float *to, int32_t stride, tine_vf x, int32_t la
     for (int32_t lane = 0; lane < lanes; lane++) to[lane * stride] = spilled[lane];
 }
 
-TINE_INLINE tine_vf tine_bound(tine_vf x, float low, float high) {
-    return tine_vf_at_most(tine_vf_at_least(x, tine_vf_splat(low)), tine_vf_splat(high));
-}
-
 #endif

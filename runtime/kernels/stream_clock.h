@@ -25,8 +25,8 @@ TINE_KERNEL void tine_tick(const tine_tick_layer *layer, const int32_t *steps, i
     }
 }
 
-/* The input ends after so many of the next call's frames. Only the first word of that counts.
- * Its caller lacks the instruction set that TINE_INLINE asks for. */
+/* The input ends after so many of the next call's frames. A second notice is ignored.
+ * Not TINE_INLINE, whose instruction set the caller lacks. */
 static inline void tine_end_stream(int32_t *clock, int32_t hop, int32_t frames) {
     if (!clock[TINE_CLOCK_LACK]) clock[TINE_CLOCK_LACK] = 1 + hop - frames;
 }

@@ -114,7 +114,7 @@ TINE_KERNEL void tine_finish_tiles(const tine_winograd_f32_layer *shared, tine_r
                     sum =
                         tine_vf_add(sum, tine_read(residual + pixel * layer.residual_stride + column, lanes));
                 tine_write(output + pixel * window->out_stride + column,
-                           tine_bound(sum, layer.low, layer.high), lanes);
+                           tine_vf_within(sum, layer.low, layer.high), lanes);
             }
         }
         planes += layer.gemm.strides.c;

@@ -67,7 +67,7 @@ static uint32_t upload(Device *device, const uint8_t *file, size_t size, uint32_
         tine_frame write = {.header.type = TINE_REQUEST_WRITE,
                             .body.write.span = {transfer, 0, at, count, TINE_IN_FRAME}};
         memcpy(write.body.write.data, file + at, count);
-        send(device, &write, sizeof(tine_span) + count);
+        send(device, &write, sizeof(tine_data_range) + count);
     }
     return send(device, &(tine_frame){.header.type = TINE_REQUEST_LOAD, .body.load = {transfer, model, 0}},
                 sizeof(tine_load_request));

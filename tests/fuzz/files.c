@@ -2,9 +2,9 @@
 #include "base/files.h"
 #include "base/table.h"
 #include "data/labels.h"
-#include "data/sources.h"
 #include "driver/compile.h"
 #include "formats/npy.h"
+#include "formats/tensor_archive.h"
 #include "targets.h"
 
 #include <math.h>
@@ -55,7 +55,7 @@ void fuzz_pt2(Context *cx, Bytes bytes) {
 
 void fuzz_pickle(Context *cx, Bytes bytes) {
     write_archive(cx, bytes, "data.pt");
-    read_archive(cx, "data.pt");
+    read_tensor_archive(cx, "data.pt");
 }
 
 static Graph *echo(Context *cx, Type type) {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "data/sources.h"
 #include "formats/npy.h"
+#include "formats/tensor_archive.h"
 #include "import/onnx/tensors.h"
 #include "import/problems.h"
 
@@ -69,7 +70,7 @@ static void read_samples(OnnxInputs *inputs) {
         for (const Source *source = sources.items; source < sources.items + sources.count; source++) {
             if (source->kind == SOURCE_NPY) push(cx, &loose, source->path);
             if (source->kind != SOURCE_ARCHIVE) continue;
-            NamedTensors file = read_archive(cx, source->path);
+            NamedTensors file = read_tensor_archive(cx, source->path);
             push(cx, &inputs->samples, match_arrays(inputs, &file));
         }
     }

@@ -24,7 +24,7 @@ TINE_INLINE void tine_depthwise_small_span(const tine_depthwise_conv_f32_layer *
                 sum = tine_vf_fma(tine_vf_load(input + i / taps_x * down + i % taps_x * across),
                                   weights[i / taps_x][i % taps_x], sum);
             tine_vf_store(at.output + pixel * span->output_step + channel,
-                          tine_bound(sum, layer->low, layer->high));
+                          tine_vf_within(sum, layer->low, layer->high));
         }
     }
 }

@@ -70,7 +70,8 @@ TINE_INLINE void tine_chunk_tile(tine_chunk_f32 *chunk, ptrdiff_t row, const int
                     tine_vf_add(sum, tine_chunk_load(chunk, chunk->addend + (row + i) * chunk->addend_stride,
                                                      j, vectors));
             _mm512_mask_storeu_ps(chunk->c + (row + i) * chunk->c_stride + j * TINE_LANES,
-                                  tine_lanes_of(chunk, j, vectors), tine_bound(sum, chunk->low, chunk->high));
+                                  tine_lanes_of(chunk, j, vectors),
+                                  tine_vf_within(sum, chunk->low, chunk->high));
         }
     }
 }

@@ -22,7 +22,7 @@ TINE_INLINE void tine_finish_floats(tine_float_finish finish, int32_t count, flo
     if (finish.residual) {
         TINE_FOR (j, count, 1) sums[j] += finish.residual[j];
     }
-    TINE_FOR (j, count, 1) output[j] = tine_bound(sums[j], finish.low, finish.high);
+    TINE_FOR (j, count, 1) output[j] = tine_vf_within(sums[j], finish.low, finish.high);
 }
 
 TINE_INLINE float tine_weight_at(const void *weights, int32_t at, const int is_w8) {

@@ -85,12 +85,13 @@ static void load_through_shared_memory(const tine_loader *loader) {
     const uint32_t size = file_bytes + sizeof signature;
     const uint32_t transfer = ask(&service, TINE_REQUEST_BEGIN, (tine_frame_body){.number = size}, 4);
     ask(&service, TINE_REQUEST_WRITE, (tine_frame_body){.span = {transfer, 0, 0, size, 0}},
-        sizeof(tine_span));
+        sizeof(tine_data_range));
     assert(invalidated.start == file && invalidated.bytes == size);
     const uint32_t model = ask(&service, TINE_REQUEST_LOAD, (tine_frame_body){.load.transfer = transfer},
                                sizeof(tine_load_request));
     assert(ask(&service, TINE_REQUEST_INFER, (tine_frame_body){.handle = model}, 4) == 7);
-    ask(&service, TINE_REQUEST_READ, (tine_frame_body){.span = {model, 1, 0, 8, 64}}, sizeof(tine_span));
+    ask(&service, TINE_REQUEST_READ, (tine_frame_body){.span = {model, 1, 0, 8, 64}},
+        sizeof(tine_data_range));
     assert(cleaned.start == file + 64 && cleaned.bytes == 8);
 }
 

@@ -2,6 +2,7 @@
 #include "import/onnx/operators/operators.h"
 
 #include "import/indexing.h"
+#include "ops/attention.h"
 #include "ops/matmul.h"
 #include "ops/normalize.h"
 #include "ops/reduce.h"

@@ -3,7 +3,7 @@
 
 #include "import/indexing.h"
 #include "import/recurrent_layers.h"
-#include "ops/matmul.h"
+#include "ops/attention.h"
 
 #include <math.h>
 
