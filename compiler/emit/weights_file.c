@@ -20,9 +20,9 @@ static bool is_learned(Field field) {
         " cell_bits cell_clip cell_min cell_max energy_bits fraction_bits logit_bits mix_shift score_shift"
         " is_narrow is_rectified is_clamped has_long_sums has_word_sums ";
     static const char floats[] = " factor scale gain floor ";
-    if (!field.number.data) return false;
+    if (field.kind == FIELD_TEXT) return false;
     const char *dot = strrchr(field.path, '.'), *name = dot ? dot + 1 : field.path;
-    const char *names = field.number.type.dtype == F32 ? floats : integers;
+    const char *names = field.kind == FIELD_FLOAT ? floats : integers;
     size_t length = strlen(name);
     for (const char *at = strstr(names, name); at; at = strstr(at + 1, name))
         if (at[-1] == ' ' && at[length] == ' ') return true;
@@ -55,7 +55,7 @@ Fields fields_from_file(const Emitter *emitter, const Step *step, int *learned) 
         Field field = step->fields.items[i];
         if (is_learned(field))
             field.value =
-                format(emitter->cx, "*TINE_WEIGHTS(%s, %zu)", dtype_info(field.number.type.dtype)->c_type,
+                format(emitter->cx, "*TINE_WEIGHTS(%s, %zu)", field.kind == FIELD_FLOAT ? "float" : "int32_t",
                        start + sizeof(uint32_t) * (size_t)(*learned)++);
         push(emitter->cx, &fields, field);
     }
@@ -164,7 +164,7 @@ Bytes weights_file(const Emitter *emitter) {
     for (int i = 0; i < program->steps.count; i++) {
         const Fields *fields = &program->steps.items[i]->fields;
         for (int j = 0; j < fields->count; j++)
-            if (is_learned(fields->items[j])) at = put(at, fields->items[j].number.data, sizeof(uint32_t));
+            if (is_learned(fields->items[j])) at = put(at, &fields->items[j].number, sizeof(uint32_t));
     }
     const size_t unsummed = offsetof(tine_weights_header, bytes);
     put(file, &header, sizeof header);

@@ -85,7 +85,8 @@ static const char *pool_obstacle(const Lowering *lowering, const Node *node) {
     if (node->op == &op_average_pool && dtype_of(node->inputs[0]) == I16 &&
         window_taps(&geometry) > MOST_EXACT_TAPS)
         return "its average of so many int16 is inexact";
-    if (lowering->keeps_lines && (!has_whole_rows(&geometry) || is_running_average(lowering->cx, node)))
+    if (span(y, y.output) - y.before < y.size ||
+        (lowering->keeps_lines && (!has_whole_rows(&geometry) || is_running_average(lowering->cx, node))))
         return "it refuses a band of rows that is lower than the window";
     return NULL;
 }

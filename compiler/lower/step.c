@@ -40,13 +40,6 @@ static void set_field_text(Context *cx, Step *step, const char *name, const char
     push(cx, &step->fields, (Field){.path = name, .value = text});
 }
 
-static void set_number_field(Context *cx, Step *step, const char *name, const char *text, DType dtype,
-                             double value) {
-    Field field = {name, text, new_tensor(cx, plain_type(dtype, (Shape){0}))};
-    set_real(&field.number, 0, value);
-    push(cx, &step->fields, field);
-}
-
 static const char *int32_literal(Context *cx, const char *name, int64_t value) {
     if (value < INT32_MIN || value > INT32_MAX)
         fail(cx, "a layer's %s is %" PRId64 ", beyond the kernels' 32 bits; use smaller tensors", name,
@@ -55,11 +48,13 @@ static const char *int32_literal(Context *cx, const char *name, int64_t value) {
 }
 
 void set_field(Lowering *lowering, Step *step, const char *name, int64_t value) {
-    set_number_field(lowering->cx, step, name, int32_literal(lowering->cx, name, value), I32, (double)value);
+    const char *text = int32_literal(lowering->cx, name, value);
+    push(lowering->cx, &step->fields, (Field){name, text, FIELD_INTEGER, {.integer = (int32_t)value}});
 }
 
 void set_float_field(Lowering *lowering, Step *step, const char *name, float value) {
-    set_number_field(lowering->cx, step, name, float_literal(lowering->cx, value), F32, value);
+    const char *text = float_literal(lowering->cx, value);
+    push(lowering->cx, &step->fields, (Field){name, text, FIELD_FLOAT, {.real = value}});
 }
 
 void set_symbol_field(Lowering *lowering, Step *step, const char *name, const char *symbol) {

@@ -19,7 +19,8 @@ static Value *bound_mask(Graph *graph, Value *addend, Encoding sum) {
 
 /* A constant that is repeated costs little, so it gets 16 bits. */
 static Value *constant_operand(Graph *graph, const Node *node, Value *real, Encoding output) {
-    if (node->op == &op_add) real = bound_mask(graph, real, output);
+    if (node->op == &op_add || (node->op == &op_sub && node->inputs[0]->is_constant))
+        real = bound_mask(graph, real, output);
     if (node->op == &op_maximum ||
         node->op == &op_minimum) /* a huge "no bound" would set the operands' scale */
         real = clamp(graph, real, dequantize_number(dtype_info(output.dtype)->min, output.quantization),

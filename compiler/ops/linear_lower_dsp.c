@@ -147,6 +147,7 @@ static bool can_fuse(const Filters *filters) {
             if (second[k] == INT8_MIN && first[k] < 0) return false;
             magnitude += abs(second[k]);
         }
+        if (filters->job->lowering->program->is_retrainable) magnitude = max_of(magnitude, depth * INT8_MAX);
         if (magnitude * -INT8_MIN >= 1 << FUSED_SUM_BITS) return false;
     }
     return true;

@@ -80,7 +80,8 @@ static void embed_product(Lowering *lowering, Step *outer, const char *name, con
             push(cx, &outer->operands, inner->operands.items[i]);
     for (int i = 0; i < inner->fields.count; i++) {
         Field field = inner->fields.items[i];
-        push(cx, &outer->fields, ((Field){format(cx, "%s.%s", name, field.path), field.value, field.number}));
+        push(cx, &outer->fields,
+             ((Field){format(cx, "%s.%s", name, field.path), field.value, field.kind, field.number}));
     }
 }
 

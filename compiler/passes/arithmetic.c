@@ -31,6 +31,16 @@ static Value *subtraction_is_addition(Graph *graph, Node *node) {
     return add(graph, node->inputs[0], unary(graph, &op_neg, node->inputs[1]));
 }
 
+/* As in scores - 1e9 * hidden. Quantization knows masks as numbers far below zero. */
+static Value *subtracted_mask_is_added(Graph *graph, Node *node) {
+    const Node *mask = solely_made_by(node->inputs[1], &op_mul);
+    double factor;
+    if (!mask || dtype_of(node->inputs[1]) != F32 || !as_number(graph, mask->inputs[1], &factor) ||
+        !(-fabs(factor) <= MASKED_LOGIT))
+        return NULL;
+    return add(graph, node->inputs[0], with_input(graph, mask, 1, unary(graph, &op_neg, mask->inputs[1])));
+}
+
 static Value *drop_one(Graph *graph, Node *node) {
     return equals_number(graph, node->inputs[1], 1) ? as_result(graph, node, node->inputs[0]) : NULL;
 }
@@ -122,6 +132,7 @@ const Rule arithmetic_rules[] = {
     {&op_minimum, move_constant_right},
     {&op_maximum, move_constant_right},
     {&op_sub, subtraction_is_addition},
+    {&op_sub, subtracted_mask_is_added},
     {&op_add, drop_integer_zero},
     {&op_sub, drop_integer_zero},
     {&op_mul, drop_one},

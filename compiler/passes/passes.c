@@ -75,13 +75,17 @@ static void list_absorbed(const Graph *graph, Nodes before, const Pass *pass, Ab
     }
 }
 
-static void run_pass(Graph *graph, const Pass *pass, Absorptions *absorptions) {
+/* `is_folded` says whether the constants have been folded and merged since the graph last changed. */
+static void run_pass(Graph *graph, const Pass *pass, Absorptions *absorptions, bool *is_folded) {
     Nodes before = graph->nodes;
+    int values_before = graph->value_count;
     if (absorptions) before.items = duplicate(graph->cx, before.items, (size_t)before.count, sizeof(Node *));
     pass->run(graph);
-    if (pass->kind == FOLDING) {
+    *is_folded &= graph->value_count == values_before && graph->nodes.count == before.count;
+    if (pass->kind == FOLDING && !*is_folded) {
         fold_constants(graph);
         merge_duplicates(graph);
+        *is_folded = true;
     }
     graph_verify(graph);
     if (absorptions) list_absorbed(graph, before, pass, absorptions);
@@ -89,8 +93,9 @@ static void run_pass(Graph *graph, const Pass *pass, Absorptions *absorptions) {
 
 static void run_passes(Graph *graph, const PassOptions *options, const Pass *passes, int count) {
     graph_sweep(graph);
+    bool is_folded = false;
     for (const Pass *pass = passes; pass < passes + count; pass++) {
-        if (is_wanted(pass, options)) run_pass(graph, pass, options->absorptions);
+        if (is_wanted(pass, options)) run_pass(graph, pass, options->absorptions, &is_folded);
         if (options->dump_after && same_string(options->dump_after, pass->name))
             print_graph(options->dump, graph);
     }

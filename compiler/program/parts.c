@@ -63,7 +63,7 @@ static StepParts by_columns(Context *cx, Step *step, int count) {
     for (Field *field = step->fields.items; field < step->fields.items + step->fields.count; field++) {
         if (!same_string(field->path, "gemm.columns")) continue;
         field->value = integer_literal(cx, width);
-        set_integer(&field->number, 0, width);
+        field->number.integer = (int32_t)width;
     }
     return parts;
 }

@@ -35,7 +35,11 @@ typedef struct {
 /* A member of a kernel's layer struct, such as "gemm.depth", and its value in C. */
 typedef struct {
     const char *path, *value;
-    Tensor number; /* the same as one I32 or F32; without data for a list or a symbol */
+    enum { FIELD_TEXT, FIELD_INTEGER, FIELD_FLOAT } kind; /* text is a list or a symbol */
+    union {
+        int32_t integer;
+        float real;
+    } number;
 } Field;
 
 typedef Vector(Field) Fields;

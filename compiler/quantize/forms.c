@@ -121,6 +121,18 @@ static bool has_steps(const Operator *op) {
            op == &op_fmod || op == &op_remainder;
 }
 
+/* Nor can it follow a wave that turns far between two entries. */
+static bool is_fast_wave(const Quantizer *quantizer, const Node *node, const Value *source) {
+    const double greatest_turn = 0.25; /* in radians, for an error below 1% */
+    if (node->op != &op_sin && node->op != &op_cos) return false;
+    for (int i = 1; i < table_size(I16); i++)
+        if (table_point(I16, i) - table_point(I16, i - 1) > 1 &&
+            fabs(table_entry(quantizer, node->inputs[0], source, i) -
+                 table_entry(quantizer, node->inputs[0], source, i - 1)) > greatest_turn)
+            return true;
+    return false;
+}
+
 bool try_table(const Quantizer *quantizer, const Node *node) {
     const Elementwise *function = node->op->elementwise;
     const Value *result = node->outputs[0];
@@ -140,7 +152,9 @@ bool try_table(const Quantizer *quantizer, const Node *node) {
         if (!own || (source && source != own)) return false;
         source = own;
     }
-    if (!source || (dtype_of(source) == I16 && has_steps(node->op))) return false;
+    if (!source ||
+        (dtype_of(source) == I16 && (has_steps(node->op) || is_fast_wave(quantizer, node, source))))
+        return false;
     float *table = NEW_ARRAY(quantizer->graph->cx, float, table_size(dtype_of(source)));
     for (int i = 0; i < table_size(dtype_of(source)); i++) {
         double operands[3];

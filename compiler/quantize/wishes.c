@@ -19,6 +19,10 @@ DType output_dtype(const Recipe *recipe, const Wish *wishes, const Node *node, i
 
 static bool has_bit(unsigned bits, int input) { return input < 32 && bits >> input & 1; }
 
+static bool passes_masks_on(const Operator *op, int input) {
+    return op->is_view || op == &op_add || op == &op_where || (op == &op_sub && input == 0);
+}
+
 static void pass_on_wishes(const Recipe *recipe, Wish *wishes, const Node *node) {
     const Operator *op = node->op;
     Wish own = wishes[node->outputs[0]->id];
@@ -36,8 +40,7 @@ static void pass_on_wishes(const Recipe *recipe, Wish *wishes, const Node *node)
                                                                   : is_integer && has_bit(op->wide_inputs, i);
         wish->is_read_wide |= op->is_view ? own.is_read_wide : choice.format != FORMAT_INT8;
         wish->hides_keys |= (op == &op_attention && i == ATTENTION_MASK) || (own.hides_keys && op->is_view);
-        wish->is_logits |= has_bit(op->logit_inputs, i) ||
-                           (own.is_logits && (op->is_view || op == &op_add || op == &op_where));
+        wish->is_logits |= has_bit(op->logit_inputs, i) || (own.is_logits && passes_masks_on(op, i));
     }
 }
 

@@ -22,6 +22,10 @@ typedef struct {
 /* Each operand loses its zero point, gains this many bits and is scaled (by at most 1/2) before the sum. */
 enum { TINE_ADD_S8_HEADROOM = 20 };
 
+static inline int tine_is_one_half(tine_scale scale) {
+    return scale.multiplier == (int32_t)1 << 30 && scale.shift == 0;
+}
+
 typedef struct {
     int32_t a_zero_point, b_zero_point;
     tine_scale a_scale, b_scale, sum_scale;

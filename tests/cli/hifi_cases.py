@@ -24,6 +24,7 @@ def layers():
         network.conv(odd, 7, 3),
         network.pool("max_pool", image, 3, 2),
         network.pool("average_pool", image, 3, 2),
+        network.pool("max_pool", network.input(1, 3, 3, 4), 3, 3),  # its window reads only two rows
         network.mean(image),
         network.apply("reduce_max", image, axes=6),
         network.apply("softmax", image),

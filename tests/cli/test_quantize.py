@@ -147,6 +147,30 @@ def test_masked_scores_keep_their_precision(report):
     report("verify", graph, "--precision", "int8", "--min-sqnr", 25)
 
 
+@pytest.mark.parametrize("precision", ["int8", "int16"])
+@pytest.mark.parametrize("form", ["mask - scores", "scores - mask", "scores - 1e9 * hidden"])
+def test_masks_may_be_subtracted(report, form, precision):
+    graph = Graph()
+    scores = graph.apply("dense", graph.input(6, 8), graph.constant(8, 8))
+    hidden = np.float32([[0, 0, 0, 1, 0, 1, 0, 0]])
+    if form == "scores - 1e9 * hidden":
+        mask = graph.apply("mul", graph.given(hidden), 1e9)
+    else:
+        numbers = (hidden[0] * (-1e9 if form == "mask - scores" else 1e9)).tolist()
+        mask = graph.define((1, 8), f"const {{}}: f32[1,8] = {numbers}")
+    operands = (mask, scores) if form == "mask - scores" else (scores, mask)
+    graph.output(graph.apply("softmax", graph.apply("sub", *operands)))
+    report("verify", graph, "--precision", precision, "--min-sqnr", 25)
+
+
+@pytest.mark.parametrize(("frequency", "floats"), [(1, False), (300, True)])
+def test_an_int16_sine_is_a_table_only_if_that_can_follow_it(report, frequency, floats):
+    graph = Graph()
+    graph.output(graph.apply("sin", graph.apply("mul", graph.input(500, low=-3, high=3), frequency)))
+    assert (report("compile", graph, "--precision", "int16")["float_nodes"] > 0) == floats
+    report("verify", graph, "--precision", "int16", "--min-sqnr", 38)
+
+
 def test_w8_needs_no_calibration_and_shrinks_embeddings_too(tine, graph_file, tmp_path):
     graph = Graph()
     words = graph.apply("take", graph.constant(500, 64), graph.indices(7, size=2))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from onnx_text import noise, reference, run, save
-from stream_cases import HEADS, REFUSED, SIGNALS
+from stream_cases import HEADS, REFUSED, SIGNALS, Case
 from tools import API, STRICT, call, output, refusal, report
 
 EXPORTED = 48
@@ -38,6 +38,22 @@ def test_hop_and_delay_are_the_least_and_nothing_is_computed_twice(costs, name):
     streamed, whole = costs(case.model(960), "--stream", "-1"), costs(case.model(960))
     assert (streamed["stream"]["hop"], streamed["stream"]["outputs"][0]["delay"]) == (case.hop, case.delay)
     assert streamed["macs"] / case.hop == pytest.approx(whole["macs"] / 960, rel=0.05)
+
+
+@pytest.mark.parametrize(("first_weight", "delay"), [(0, 0), (0.1, 1)])
+def test_a_centred_stft_waits_for_its_mirror_only_if_the_window_hears_it(
+    tine, costs, tmp_path, first_weight, delay
+):
+    case = Case(
+        """a = Pad<mode="reflect">(x, margins)
+        b = Transpose<perm=[1,2,0]>(a)
+        y = STFT(b, hop, window)""",
+        weights={"margins": [0, 0, 8, 0, 0, 8], "hop": 8, "window": np.float32([first_weight, *noise(15)])},
+    )
+    assert costs(case.model(96), "--stream", 2)["stream"]["outputs"][0]["delay"] == delay
+    inputs = {"x": noise(1, 4, 96)}
+    [got] = run(tine, tmp_path, case.model(96), inputs, "--stream", 2)
+    np.testing.assert_allclose(got, reference(case.model(96), inputs)[0], atol=1e-4)
 
 
 @pytest.mark.parametrize("precision", ["int8", "int16"])

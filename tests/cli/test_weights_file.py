@@ -69,6 +69,15 @@ def test_retraining_changes_only_the_weights_file(compiled, precision, target):
     assert (before / "weights.bin").read_bytes() != (after / "weights.bin").read_bytes()
 
 
+def test_a_deep_layer_s_loop_does_not_follow_the_size_of_its_weights(compiled):
+    layer = "input x: f32[1,6,6,4]\nconst w: f32[2,12,12,4] = {}\ny = conv(x, w) {}\noutput y = y\n"
+    window = "stride=[1,1] dilation=[1,1] before=[3,3] after=[3,3]"
+    options = ["--precision", "int8", "--target", "cortex-m4"]
+    before = compiled(layer.format("random(1)", window), "a", *options)
+    after = compiled(layer.format("random(2, 0.95, 1)", window), "b", *options)
+    assert code_of(before) == code_of(after)
+
+
 @pytest.mark.parametrize(
     "options",
     [

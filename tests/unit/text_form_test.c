@@ -84,6 +84,7 @@ static void errors_give_the_line_and_cause(Context *cx) {
         {"y = neg(x, x)", "neg cannot take 2 inputs"},
         {"y = neg(x", "expected ',' or ')' at the end of the line"},
         {"y = neg(x) axis=1", "neg has no attribute 'axis'"},
+        {"y = quantize(x) output=(0.1,0) low=0", "quantize has no attribute 'low'"},
         {"y = top_k(x) smallest=1", "expected true or false"},
         {"next x = x", "'x' is not a state"},
         {"output y = x x", "expected the end of the line before 'x'"},

@@ -33,8 +33,6 @@ TINE_INLINE tine_addend tine_addend_of(int32_t zero_point, tine_scale scale) {
                          tine_vw_splat(scale.shift ? 31 : 32)};
 }
 
-TINE_INLINE int tine_is_one_half(tine_scale scale) { return scale.multiplier == 1 << 30 && scale.shift == 0; }
-
 TINE_INLINE void tine_prepare_adder(tine_adder *adder, const tine_add_s8 *add) {
     const int swaps = adder->swaps = tine_is_one_half(add->b_scale);
     adder->first =

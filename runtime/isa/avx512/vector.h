@@ -1,4 +1,4 @@
-/* A vector of sixteen floats. The portable file of this name states the contracts. */
+/* A vector of sixteen floats. kernels/single_float.h states the contracts. */
 #ifndef TINE_VECTOR_H
 #define TINE_VECTOR_H
 

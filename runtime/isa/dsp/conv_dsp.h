@@ -3,6 +3,7 @@
 #define TINE_CONV_DSP_H
 
 #include "bytes.h"
+#include "clamp_s8.h"
 #include "patches.h"
 #include "product_loops.h"
 #include "widen.h"

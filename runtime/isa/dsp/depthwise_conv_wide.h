@@ -2,15 +2,9 @@
 #ifndef TINE_DEPTHWISE_CONV_WIDE_H
 #define TINE_DEPTHWISE_CONV_WIDE_H
 
+#include "depthwise_wide_layer.h"
 #include "packed.h"
 #include "wide_finish.h"
-#include "window.h"
-
-typedef struct {
-    tine_window window;
-    int32_t channels;
-    tine_format input, output;
-} tine_depthwise_conv_wide_layer;
 
 /* A span's taps as lines. Steps count bytes. */
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef TINE_DEPTHWISE_DSP_H
 #define TINE_DEPTHWISE_DSP_H
 
+#include "clamp_s8.h"
 #include "depthwise_loops.h"
 #include "layers_s8.h"
 #include "packed.h"

@@ -4,6 +4,7 @@
 #ifndef TINE_DEPTHWISE_ONCE_H
 #define TINE_DEPTHWISE_ONCE_H
 
+#include "clamp_s8.h"
 #include "depthwise_loops.h"
 #include "layers_s8.h"
 #include "packed.h"

@@ -2,20 +2,21 @@
 #ifndef TINE_MAP_S8_H
 #define TINE_MAP_S8_H
 
+#include "clamp_s8.h"
 #include "layers_s8.h"
 #include "packed.h"
 
 /* A scale without a positive shift, as TINE_FINISH_GENERAL in assembly.h takes it. */
 typedef struct {
     int32_t multiplier, power;
-} tine_shrinking;
+} tine_down_scale;
 
-TINE_INLINE tine_shrinking tine_shrinking_of(tine_scale scale) {
-    return (tine_shrinking){scale.multiplier, INT32_MIN >> -scale.shift};
+TINE_INLINE tine_down_scale tine_down_scale_of(tine_scale scale) {
+    return (tine_down_scale){scale.multiplier, INT32_MIN >> -scale.shift};
 }
 
 /* rescale(doubled / 2) + addend */
-TINE_INLINE int32_t tine_shrink(int32_t doubled, tine_shrinking scale, int32_t addend) {
+TINE_INLINE int32_t tine_scale_down(int32_t doubled, tine_down_scale scale, int32_t addend) {
     __asm__("smmulr %0, %0, %1\n add %0, %0, %0\n add %0, %0, %0, asr #31\n smmlsr %0, %0, %2, %3"
             : "+&r"(doubled)
             : "r"(scale.multiplier), "r"(scale.power), "r"(addend));
@@ -25,50 +26,39 @@ TINE_INLINE int32_t tine_shrink(int32_t doubled, tine_shrinking scale, int32_t a
 /* base + x * 2^bits in one instruction, which compilers take apart. */
 #define TINE_ADD_RAISED(x, base, bits) __asm__("add %0, %1, %0, lsl %2" : "+r"(x) : "r"(base), "n"(bits))
 
-TINE_INLINE int tine_is_half(tine_scale scale) { return scale.multiplier == 1 << 30 && scale.shift == 0; }
-
 typedef struct {
     int32_t a_base, b_base, zero_point;
-    tine_shrinking a, b, sum;
+    tine_down_scale b, sum;
 } tine_adder;
 
-TINE_INLINE int8_t tine_add_one(const tine_adder *adder, int32_t a, int32_t b, const int a_is_halved) {
-    if (a_is_halved) {
-        TINE_ADD_RAISED(a, adder->a_base, TINE_ADD_S8_HEADROOM - 1);
-    } else {
-        TINE_ADD_RAISED(a, adder->a_base, TINE_ADD_S8_HEADROOM + 1);
-        a = tine_shrink(a, adder->a, 0);
-    }
+TINE_INLINE int8_t tine_add_one(const tine_adder *adder, int32_t a, int32_t b) {
+    TINE_ADD_RAISED(a, adder->a_base, TINE_ADD_S8_HEADROOM - 1);
     TINE_ADD_RAISED(b, adder->b_base, TINE_ADD_S8_HEADROOM + 1);
-    return (int8_t)__ssat(tine_shrink(2 * tine_shrink(b, adder->b, a), adder->sum, adder->zero_point), 8);
+    return (int8_t)__ssat(tine_scale_down(2 * tine_scale_down(b, adder->b, a), adder->sum, adder->zero_point),
+                          8);
 }
 
 TINE_INLINE void tine_add_row(const tine_add_s8 *add, int32_t count, const int8_t *a, const int8_t *b,
-                              int8_t *output, const int a_is_halved) {
+                              int8_t *output) {
     const int32_t unit = (int32_t)2 << TINE_ADD_S8_HEADROOM;
-    const tine_adder adder = {-add->a_zero_point * (a_is_halved ? unit / 4 : unit),
-                              -add->b_zero_point * unit,
+    const tine_adder adder = {-add->a_zero_point * (unit / 4), -add->b_zero_point * unit,
                               add->output.zero_point,
-                              tine_shrinking_of(add->a_scale),
-                              tine_shrinking_of(add->b_scale),
-                              tine_shrinking_of(add->sum_scale)};
+
+                              tine_down_scale_of(add->b_scale), tine_down_scale_of(add->sum_scale)};
     const int8_t *const end = output + count;
-    while (output != end) *output++ = tine_add_one(&adder, *a++, *b++, a_is_halved);
+    while (output != end) *output++ = tine_add_one(&adder, *a++, *b++);
 }
 
 /* The operand with the coarser step is just halved. */
 TINE_KERNEL void tine_add_s8_row(const tine_add_s8 *parameters, int32_t count, const int8_t *a,
                                  const int8_t *b, int8_t *output) {
     tine_add_s8 add = *parameters;
-    const int is_swapped = tine_is_half(add.b_scale);
+    const int is_swapped = tine_is_one_half(add.b_scale);
     if (is_swapped) {
         add.a_zero_point = parameters->b_zero_point, add.b_zero_point = parameters->a_zero_point;
         add.a_scale = parameters->b_scale, add.b_scale = parameters->a_scale;
     }
-    if (tine_is_half(add.a_scale))
-        tine_add_row(&add, count, is_swapped ? b : a, is_swapped ? a : b, output, 1);
-    else
-        tine_add_row(&add, count, a, b, output, 0);
+    tine_add_row(&add, count, is_swapped ? b : a, is_swapped ? a : b, output);
     tine_clamp_rows(&parameters->output, 1, count, count, output);
 }
 

@@ -16,7 +16,7 @@ TINE_INLINE int32_t tine_shifting_multiplier(int32_t shift) {
 TINE_KERNEL void tine_add_s8_row(const tine_add_s8 *add, int32_t count, const int8_t *a, const int8_t *b,
                                  int8_t *output) {
     enum { GAIN = 1 << TINE_ADD_S8_HEADROOM };
-    const int is_a_halved = add->a_scale.multiplier == (int32_t)1 << 30 && add->a_scale.shift == 0;
+    const int is_a_halved = tine_is_one_half(add->a_scale);
     const int8_t *halved = is_a_halved ? a : b, *other = is_a_halved ? b : a;
     const int32_t halved_zero = is_a_halved ? add->a_zero_point : add->b_zero_point;
     const int32_t other_zero = add->a_zero_point + add->b_zero_point - halved_zero;

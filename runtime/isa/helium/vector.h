@@ -1,4 +1,4 @@
-/* A vector of four floats. The portable file of this name states the contracts, except that subnormal numbers
+/* A vector of four floats. kernels/single_float.h states the contracts, except that subnormal numbers
  * count as zero. */
 #ifndef TINE_VECTOR_H
 #define TINE_VECTOR_H

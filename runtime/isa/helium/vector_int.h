@@ -1,4 +1,4 @@
-/* A vector of four int32. The portable file of this name states the contracts. */
+/* A vector of four int32. kernels/single_int.h states the contracts. */
 #ifndef TINE_VECTOR_INT_H
 #define TINE_VECTOR_INT_H
 

@@ -1,5 +1,6 @@
 /* Convolutions that the library's own would refuse or run slowly, as its matrix products of gathered
- * patches: those with groups, dilation, odd numbers of channels, or a mix of int8 and int16. */
+ * patches: those with groups, dilation, channels that fill no register, float rows of padding, or a mix of
+ * int8 and int16. */
 #ifndef TINE_HIFI_PATCHES_H
 #define TINE_HIFI_PATCHES_H
 
