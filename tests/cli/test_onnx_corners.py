@@ -49,6 +49,40 @@ def test_the_nearest_pixel_follows_its_mode_at_a_tie(tine, tmp_path):
     assert_close(run(tine, tmp_path, parse(text, six=[6], nine=[9]), inputs, *PORTABLE), expected)
 
 
+@pytest.mark.parametrize(("opset", "of_infinity"), [(23, np.nan), (24, 1)])
+def test_an_infinity_saturates_in_the_fnuz_types_from_opset_24(tine, tmp_path, opset, of_infinity):
+    text = """(float[3] x) => (float a, float b, float c) {
+        e4m3fnuz = Cast<to=18>(x)
+        e5m2fnuz = Cast<to=20>(x)
+        e4m3fn = Cast<to=17>(x)
+        a = Cast<to=1>(e4m3fnuz)
+        b = Cast<to=1>(e5m2fnuz)
+        c = Cast<to=1>(e4m3fn)
+    }"""
+    results = run(tine, tmp_path, parse(text, opset), dict(x=np.float32([np.inf, -np.inf, 1e9])), *PORTABLE)
+    signs = np.float32([of_infinity, -of_infinity, 1])
+    np.testing.assert_array_equal(results, [240 * signs, 57344 * signs, [448, -448, 448]])
+
+
+@pytest.mark.parametrize(("opset", "last"), [(9, 0), (11, 1)])
+def test_one_hot_counts_from_the_end_from_opset_11(tine, tmp_path, opset, last):
+    text = "(int32[2] x) => (float y) { y = OneHot(x, three, values) }"
+    model = parse(text, opset, three=3, values=np.float32([0, 1]))
+    [y] = run(tine, tmp_path, model, dict(x=np.int32([-1, 1])), *PORTABLE)
+    assert y.tolist() == [[0, 0, last], [0, 1, 0]]
+
+
+def test_an_early_transposed_convolution_is_cropped_like_a_later_one(tine, tmp_path):
+    text = """(float[1,1,2] x) => (float upper, float lower, float sized) {
+        upper = ConvTranspose<strides=[2], auto_pad="SAME_UPPER">(x, w)
+        lower = ConvTranspose<strides=[2], auto_pad="SAME_LOWER">(x, w)
+        sized = ConvTranspose<strides=[2], output_shape=[4]>(x, w)
+    }"""
+    model, whole = parse(text, 10, w=np.float32([[[1, 2, 3]]])), np.float32([[[1, 2, 13, 20, 30]]])
+    results = run(tine, tmp_path, model, dict(x=np.float32([[[1, 10]]])), *PORTABLE)
+    assert_close(results, [whole[..., :-1], whole[..., 1:], whole[..., 1:]])
+
+
 def test_a_float32_result_of_halves_is_not_rounded_to_one(tine, tmp_path):
     text = """(int8[2] q, float16 scale, float[1] x, float16[1] two, float16[3] row)
             => (float real, float rounded, float mean) {

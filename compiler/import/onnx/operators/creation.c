@@ -58,7 +58,8 @@ static Value *import_one_hot(OnnxCall *call) {
     int64_t depth = onnx_known_integer(call, 1, -1);
     onnx_expect(call, depth >= 0 && depth <= MAX_ELEMENTS && count_of(values) == 2);
     int axis = onnx_axis(call, -1, rank_of(indices) + 1);
-    indices = insert_axis(graph, wrap_indices(graph, indices, depth), axis);
+    indices = call->opset < 11 ? cast(graph, indices, I64) : wrap_indices(graph, indices, depth);
+    indices = insert_axis(graph, indices, axis);
     Value *is_hot = binary(graph, &op_equal, indices, iota_along(graph, depth, axis, rank_of(indices)));
     Value *hot = select_index(graph, values, 0, 1);
     return where(graph, is_hot, hot, select_index(graph, values, 0, 0));

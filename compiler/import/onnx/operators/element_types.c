@@ -78,6 +78,10 @@ static Value *import_cast(OnnxCall *call) {
     Value *x = onnx_numbers(call, 0);
     if (onnx_binding(call, 0).is_half && !call->gives_halves && is_float(type->dtype))
         x = unary(call->graph, &op_to_single, x);
+    /* Until opset 24, an infinity does not saturate in the fnuz types. */
+    if (call->opset < 24 && type->small_float.specials == SPECIALS_NAN_FOR_MINUS_ZERO &&
+        is_float(dtype_of(x)))
+        x = keep_or(call->graph, is_finite(call->graph, x), x, NAN);
     Value *y = onnx_converted(call, x, type, onnx_flag(call, "saturate", true));
     return call->gives_halves && !onnx_binding(call, 0).is_half ? unary(call->graph, &op_to_half, y) : y;
 }
