@@ -126,6 +126,16 @@ static Value *real_twin(Search *search, const Value *steps) {
     return twin;
 }
 
+static Value *scaled_steps(Graph *graph, Value *stored, const Grid *grid) {
+    return multiply(graph, subtract(graph, cast(graph, stored, F32), grid->zero_point), grid->scale);
+}
+
+/* Weights stay on their grid, where integer kernels find it again. An FP16 layer rounds them itself. */
+Value *scale_from_grid(Graph *graph, Value *stored, const Grid *grid) {
+    Value *real = scaled_steps(graph, stored, grid);
+    return grid->gives_halves && !real->is_constant ? unary(graph, &op_to_half, real) : real;
+}
+
 Value *dequantize_from_grid(Graph *graph, Value *stored, const Grid *grid) {
     enum { MAX_STEPS = 256 };
     KernelGrid kernel;
@@ -134,7 +144,6 @@ Value *dequantize_from_grid(Graph *graph, Value *stored, const Grid *grid) {
                       ? real_twin(&(Search){graph, grid, kernel, MAX_STEPS}, stored)
                       : NULL;
     if (real) return real;
-    real = multiply(graph, subtract(graph, cast(graph, stored, F32), grid->zero_point), grid->scale);
-    bool keeps_numbers = is_rounded && !kernel.is_centred;
-    return keeps_numbers && !stored->is_constant ? fake_quantize(graph, real, kernel.encoding) : real;
+    if (!is_rounded || kernel.is_centred || stored->is_constant) return scale_from_grid(graph, stored, grid);
+    return fake_quantize(graph, scaled_steps(graph, stored, grid), kernel.encoding);
 }

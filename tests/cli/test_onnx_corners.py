@@ -98,6 +98,73 @@ def test_a_float32_result_of_halves_is_not_rounded_to_one(tine, tmp_path):
     assert_close(results, [np.float32([100100, 3003]), np.float32([2050]), np.float32([1001 / 3])])
 
 
+def test_what_dequantizes_to_halves_is_rounded(tine, tmp_path):
+    halves = [
+        "DequantizeLinear(weights, tenth)",
+        "DequantizeLinear(weights, literal)",
+        "DequantizeLinear<output_dtype=10>(weights, single)",
+        "DequantizeLinear(wide, scale)",
+        "DequantizeLinear<output_dtype=10>(wide, single)",
+        "DequantizeLinear(small, tenth)",
+    ]
+    nodes = " ".join(f"half{i} = {node} y{i} = Cast<to=1>(half{i})" for i, node in enumerate(halves))
+    outputs = ", ".join(f"float y{i}" for i in range(len(halves)))
+    text = f"""(int8[3] q, int32[3] wide, float16 scale) => ({outputs}) {{
+        literal = Constant<value=float16 {{{np.float16(0.1).view(np.uint16)}}}>()
+        small = Cast<to=17>(q)
+        {nodes}
+    }}"""
+    q, tenth = np.int8([104, 3, -72]), np.float16(0.1)
+    model = parse(text, 23, weights=q, tenth=tenth, single=np.float32(tenth))
+    results = run(tine, tmp_path, model, dict(q=q, wide=np.int32(q), scale=tenth), *PORTABLE)
+    np.testing.assert_array_equal(results, [q * tenth] * len(halves))
+
+
+def test_integer_kernels_take_half_scales(tine, tmp_path):
+    text = """(int8[1,3] q) => (int8 y) {
+        x = DequantizeLinear(q, tenth)
+        w = DequantizeLinear(weights, tenth)
+        product = MatMul(x, w)
+        y = QuantizeLinear(product, two, zero)
+    }"""
+    constants = dict(weights=np.int8([[1, 2], [30, 100], [7, -9]]), zero=np.int8(0))
+    model = parse(text, tenth=np.float16(0.1), two=np.float16(2), **constants)
+    [y] = run(tine, tmp_path, model, dict(q=np.int8([[101, 120, -77]])), *PORTABLE)
+    assert y.tolist() == [[16, 64]]
+
+
+@pytest.mark.parametrize("window", ["Hann", "Hamming", "Blackman"])
+def test_a_window_of_halves_is_rounded(tine, tmp_path, window):
+    text = f"""() => (float single, float rounded) {{
+        single = {window}Window(seven)
+        half = {window}Window<output_datatype=10>(seven)
+        rounded = Cast<to=1>(half)
+    }}"""
+    single, rounded = run(tine, tmp_path, parse(text, seven=7), {}, *PORTABLE)
+    assert rounded.tolist() == np.float16(single).tolist() != single.tolist()
+
+
+@pytest.mark.parametrize(
+    ("node", "dtype"),
+    [
+        ("EyeLike(half)", np.float16),
+        ("EyeLike<dtype=1>(half)", np.float32),
+        ("EyeLike<dtype=10>(x)", np.float16),
+        ("Constant<value=float16 {0}>()", np.float16),
+        ("ConstantOfShape<value=float16[1] {0}>(shape)", np.float16),
+    ],
+)
+def test_a_made_tensor_has_the_precision_that_it_states(tine, tmp_path, node, dtype):
+    text = f"""(float[1,1] x, float16[1,1] half) => (float y) {{
+        made = {node}
+        alike = CastLike(x, made)
+        y = Cast<to=1>(alike)
+    }}"""
+    inputs = dict(x=np.float32([[0.1]]), half=np.float16([[0]]))
+    [y] = run(tine, tmp_path, parse(text, shape=[1]), inputs, *PORTABLE)
+    assert y.item() == float(dtype(0.1))
+
+
 # Functions that have parameters take them from the lists in turn, and defaults once those run out.
 ACTIVATIONS = [
     ('"Softplus", "LeakyRelu"', "[0.3]", "[0.0]", lambda x: [np.log1p(np.exp(x)), np.maximum(x, 0.3 * x)]),

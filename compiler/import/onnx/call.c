@@ -155,11 +155,6 @@ int onnx_choice(OnnxCall *call, const char *name, const char *const *choices) {
     onnx_refuse(call, format(call->cx, "%s=\"%s\"", name, chosen));
 }
 
-DType onnx_dtype(OnnxCall *call, const char *name, DType fallback) {
-    if (!onnx_has(call, name)) return fallback;
-    return onnx_computed_dtype(call->cx, onnx_element_type(call->cx, onnx_int(call, name, 0)));
-}
-
 OnnxIntegers onnx_ints(OnnxCall *call, const char *name) {
     const OnnxAttribute *attribute = onnx_attribute(call, name, ONNX_INTS);
     return attribute ? attribute->integers : (OnnxIntegers){0};

@@ -66,8 +66,6 @@ float onnx_float(OnnxCall *call, const char *name, float fallback);
 const char *onnx_string(OnnxCall *call, const char *name, const char *fallback);
 /* The position of the string among `choices`, which end with NULL. The first is the default. */
 int onnx_choice(OnnxCall *call, const char *name, const char *const *choices);
-/* The computed type for an attribute that names an element type. */
-DType onnx_dtype(OnnxCall *call, const char *name, DType fallback);
 /* Lists are empty if absent. */
 OnnxIntegers onnx_ints(OnnxCall *call, const char *name);
 OnnxFloats onnx_floats(OnnxCall *call, const char *name);

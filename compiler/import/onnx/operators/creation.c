@@ -2,6 +2,7 @@
 #include "import/onnx/operators/operators.h"
 
 #include "import/indexing.h"
+#include "import/onnx/operators/element_types.h"
 #include "ir/evaluate.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@ static Value *import_constant_of_shape(OnnxCall *call) {
     OnnxBinding number =
         given ? onnx_stored_binding(graph, given->tensor) : (OnnxBinding){.value = scalar(graph, F32, 0)};
     number.value = broadcast(graph, reshape(graph, number.value, (Shape){0}), onnx_known_shape(call, 0));
+    call->gives_halves = number.is_half;
     push(call->cx, &call->results, number);
     return NULL;
 }
@@ -48,8 +50,8 @@ static Value *import_eye_like(OnnxCall *call) {
     onnx_expect(call, rank_of(x) == 2);
     Value *rows =
         plus(graph, iota_along(graph, size_of(x, 0), 0, 2), (double)onnx_size(call, "k", 0, -MAX_ELEMENTS));
-    return cast(graph, binary(graph, &op_equal, rows, iota(graph, size_of(x, 1))),
-                onnx_dtype(call, "dtype", dtype_of(x)));
+    return onnx_as_named_type(call, binary(graph, &op_equal, rows, iota(graph, size_of(x, 1))), "dtype",
+                              onnx_binding(call, 0).is_half ? F16 : dtype_of(x));
 }
 
 static Value *import_one_hot(OnnxCall *call) {

@@ -12,9 +12,12 @@ Value *onnx_numbers(OnnxCall *call, int index) {
     return binding.borrowed_type ? binding.value : onnx_input(call, index);
 }
 
+/* Arithmetic on constants is folded in float32, so its result has yet to be rounded. */
 Value *onnx_widened(OnnxCall *call, int index) {
     Value *x = onnx_numbers(call, index);
-    return onnx_binding(call, index).is_half && !x->is_constant ? unary(call->graph, &op_to_single, x) : x;
+    if (!onnx_binding(call, index).is_half) return x;
+    if (!x->is_constant) return unary(call->graph, &op_to_single, x);
+    return x->producer ? unary(call->graph, &op_to_half, x) : x;
 }
 
 /* ONNX leaves a float that is out of range undefined. Here, as in its reference, that gives 0. */
@@ -68,6 +71,15 @@ Value *onnx_like_first_input(OnnxCall *call, Value *result) {
     return onnx_converted(call, result, onnx_input_type(call, 0), false);
 }
 
+Value *onnx_as_named_type(OnnxCall *call, Value *x, const char *attribute, DType fallback) {
+    const OnnxElementType *type = onnx_has(call, attribute)
+                                      ? onnx_element_type(call->cx, onnx_int(call, attribute, 0))
+                                      : onnx_element_type_of(fallback);
+    call->gives_halves = type->dtype == F16;
+    x = cast(call->graph, x, onnx_computed_dtype(call->cx, type));
+    return call->gives_halves ? unary(call->graph, &op_to_half, x) : x;
+}
+
 /* The variant takes the type from its second input. */
 static Value *import_cast(OnnxCall *call) {
     const OnnxElementType *type = call->row->variant
@@ -75,9 +87,7 @@ static Value *import_cast(OnnxCall *call) {
                                       : onnx_element_type(call->cx, onnx_required_int(call, "to"));
     onnx_skip(call, "round_mode"); /* only for float8e8m0, which is refused */
     call->gives_halves = call->row->variant ? onnx_binding(call, 1).is_half : type->dtype == F16;
-    Value *x = onnx_numbers(call, 0);
-    if (onnx_binding(call, 0).is_half && !call->gives_halves && is_float(type->dtype))
-        x = unary(call->graph, &op_to_single, x);
+    Value *x = !call->gives_halves && is_float(type->dtype) ? onnx_widened(call, 0) : onnx_numbers(call, 0);
     /* Until opset 24, an infinity does not saturate in the fnuz types. */
     if (call->opset < 24 && type->small_float.specials == SPECIALS_NAN_FOR_MINUS_ZERO &&
         is_float(dtype_of(x)))

@@ -15,5 +15,8 @@ const OnnxElementType *onnx_input_type(OnnxCall *call, int index);
 /* For a handler to return. Integers wrap round, and small floats are rounded. */
 Value *onnx_converted(OnnxCall *call, Value *x, const OnnxElementType *type, bool saturates);
 Value *onnx_like_first_input(OnnxCall *call, Value *result);
+/* The same for the type that an attribute names, or else `fallback`. It may be F16, but not a borrowed one.
+ */
+Value *onnx_as_named_type(OnnxCall *call, Value *x, const char *attribute, DType fallback);
 
 #endif

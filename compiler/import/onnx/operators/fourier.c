@@ -2,6 +2,7 @@
  * complex. */
 #include "import/complex_numbers.h"
 #include "import/indexing.h"
+#include "import/onnx/operators/element_types.h"
 #include "import/onnx/operators/operators.h"
 #include "import/spectral.h"
 
@@ -58,7 +59,7 @@ static Value *import_stft(OnnxCall *call) {
 }
 
 static Value *as_output_type(OnnxCall *call, Tensor numbers) {
-    return cast(call->graph, constant(call->graph, numbers), onnx_dtype(call, "output_datatype", F32));
+    return onnx_as_named_type(call, constant(call->graph, numbers), "output_datatype", F32);
 }
 
 enum { HANN, HAMMING, BLACKMAN };

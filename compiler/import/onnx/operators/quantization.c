@@ -88,13 +88,11 @@ static Value *import_dequantize(OnnxCall *call) {
     Value *stored = onnx_binding(call, 0).value;
     Grid grid = stated_grid(call, stored, type);
     int64_t named = onnx_int(call, "output_dtype", 0);
-    if (call->gives_halves && named && onnx_element_type(call->cx, named)->dtype != F16) {
-        call->gives_halves = false;
-        if (!grid.scale->is_constant) grid.scale = unary(call->graph, &op_to_single, grid.scale);
-    }
-    if (is_float(type->dtype))
-        return multiply(call->graph, subtract(call->graph, stored, grid.zero_point), grid.scale);
-    return dequantize_from_grid(call->graph, stored, &grid);
+    if (named) call->gives_halves = onnx_element_type(call->cx, named)->dtype == F16;
+    if (onnx_binding(call, 1).is_half && !grid.scale->is_constant)
+        grid.scale = unary(call->graph, &op_to_single, grid.scale);
+    grid.gives_halves = call->gives_halves;
+    return (is_float(type->dtype) ? scale_from_grid : dequantize_from_grid)(call->graph, stored, &grid);
 }
 
 static Value *import_dynamic_quantize(OnnxCall *call) {
@@ -108,7 +106,7 @@ static Value *import_dynamic_quantize(OnnxCall *call) {
     scale = replace_with(graph, with_number(graph, &op_equal, scale, 0), scale, 1);
     Value *zero_point =
         clamp(graph, unary(graph, &op_round, divide(graph, negate(graph, low), scale)), 0, UINT8_MAX);
-    onnx_give(call, quantize_to_grid(graph, x, &(Grid){scale, zero_point, U8, 0, UINT8_MAX, false}));
+    onnx_give(call, quantize_to_grid(graph, x, &(Grid){scale, zero_point, U8, .most = UINT8_MAX}));
     onnx_give(call, scale);
     return cast(graph, zero_point, U8);
 }

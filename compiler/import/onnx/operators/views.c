@@ -28,7 +28,9 @@ static Value *import_constant(OnnxCall *call) {
     if (onnx_has(call, "value_ints")) return integer_list(graph, integers.items, integers.count);
     const OnnxAttribute *value = onnx_attribute(call, "value", ONNX_TENSOR);
     if (!value) onnx_refuse(call, "strings and sparse tensors");
-    push(call->cx, &call->results, onnx_stored_binding(graph, value->tensor));
+    OnnxBinding stored = onnx_stored_binding(graph, value->tensor);
+    call->gives_halves = stored.is_half;
+    push(call->cx, &call->results, stored);
     return NULL;
 }
 
