@@ -172,10 +172,19 @@ def test_every_kind_of_argument_is_described(tine, edited, port):
     output(tine("run", model, *EXTERNAL, *port(check)))
 
 
+def functionalize(node):
+    """As run_decompositions leaves an operator that writes to its arguments."""
+    node["inputs"].insert(0, {"name": "", "arg": {"as_operator": node["target"]}})
+    node["outputs"].insert(0, {"as_none": True})
+    node["target"] = "torch.ops.higher_order.auto_functionalized"
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda node: node.update(target="torch.ops.demo.shrink_.default"), "may not change its arguments"),
+        (lambda node: node.update(target="torch.ops.demo.shrink.Tensor_out"), "may not change its arguments"),
+        (functionalize, "changes its arguments (mutates_args)"),
         (lambda node: node["inputs"].pop(0), "does not depend on the model's inputs"),
         (lambda node: node["inputs"].append({"name": "to", "arg": {"as_scalar_type": 7}}), "`to` cannot be"),
     ],

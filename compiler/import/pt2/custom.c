@@ -57,10 +57,15 @@ static Values read_arguments(Call *call, CustomCall *custom) {
     return inputs;
 }
 
+/* The file holds no schemas, so this goes by PyTorch's customs: add_, __iand__, add.out and sum.IntList_out.
+ */
+static bool is_named_as_writing(const char *name, const char *overload) {
+    return (ends_with(name, "_") && !ends_with(name, "__")) || starts_with(name, "aten.__i") ||
+           same_string(overload, "out") || ends_with(overload, "_out");
+}
+
 void import_custom_call(Call *call, const char *name) {
     Context *cx = call->cx;
-    bool changes_arguments =
-        (ends_with(name, "_") && !ends_with(name, "__")) || same_string(call->overload, "out");
     Vector(Layout) layouts = {0};
     CustomCall custom = {.name = name};
     for (int i = 0; i < call->result_names.count; i++) {
@@ -70,7 +75,7 @@ void import_custom_call(Call *call, const char *name) {
         push(cx, &layouts, layout);
         push(cx, &custom.results, computed_type(cx, &layout));
     }
-    if (changes_arguments || layouts.count == 0)
+    if (is_named_as_writing(name, call->overload) || layouts.count == 0)
         fail(cx, "your function may not change its arguments; make the operator return new tensors");
     Values inputs = read_arguments(call, &custom);
     Values results = hand_over(call->graph, custom, inputs);

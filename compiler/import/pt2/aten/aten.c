@@ -49,6 +49,10 @@ Strings pt2_operators(Context *cx) {
     "Tine reads only fixed scales, per tensor or per channel; quantize statically, or export the float " \
     "model and pass --precision"
 
+#define MUTATES                                                                                           \
+    "it wraps a custom operator that changes its arguments (mutates_args), which your function may not; " \
+    "make the operator return new tensors, and store them with copy_()"
+
 static const struct {
     const char *prefix, *reason;
 } refusals[] = {
@@ -62,6 +66,7 @@ static const struct {
     {"aten.bincount", DEPENDS_ON_DATA},
     {"aten._pack_padded_sequence", DEPENDS_ON_DATA},
     {"torchvision.nms", DEPENDS_ON_DATA},
+    {"higher_order.auto_functionalized", MUTATES},
     {"higher_order.cond", "Tine has no branches; compute both, and select with torch.where"},
     {"higher_order.while_loop", LOOP},
     {"higher_order.map", LOOP},
