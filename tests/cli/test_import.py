@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -227,6 +228,25 @@ def test_no_argument_is_ignored_and_no_shape_is_trusted(tine, tmp_path, name, va
 
     message = refusal(tine, "inspect", changed_copy(tmp_path, "model.json", add_argument))
     assert re.search(f"aten.conv1d: .*{cause}", message)
+
+
+def test_a_copy_with_other_strides_keeps_the_elements(tine, tmp_path):
+    def copy_first_result(text):
+        program = json.loads(text)
+        graph = program["graph_module"]["graph"]
+        first, source = graph["nodes"][0], {"as_tensor": {"name": "source"}}
+        record = graph["tensor_values"][first["outputs"][0]["as_tensor"]["name"]]
+        graph["tensor_values"]["source"] = dict(record)
+        strides = np.cumprod([1] + [size["as_int"] for size in record["sizes"][:-1]]).tolist()
+        record["strides"] = [{"as_int": stride} for stride in strides]
+        inputs = [{"name": "a", "arg": source}, {"name": "stride", "arg": {"as_ints": strides}}]
+        copy = first | {"target": "torch.ops.prims.copy_strided.default", "inputs": inputs}
+        graph["nodes"][:1] = [first | {"outputs": [source]}, copy]
+        return json.dumps(program)
+
+    model = changed_copy(tmp_path, "model.json", copy_first_result)
+    shutil.copy(VERSIONS / "torch_2_10.npz", model.with_suffix(".npz"))
+    assert_gives_stored_answers(tine, tmp_path, model)
 
 
 def test_the_operator_table_is_current(tine):

@@ -218,6 +218,7 @@ const AtenOperator aten_views[] = {
     ATEN("_to_copy", import_to, RECORDED_COPY),
     {.name = "dim_order_ops._to_dim_order_copy", .import = import_to, RECORDED_COPY},
     {.name = "dim_order_ops._clone_dim_order", .import = self, RECORDED_COPY},
+    {.name = "prims.copy_strided", .import = self, RECORDED_COPY},
     ATEN("copy", import_copy, RECORDED_COPY),
     ATEN("fill", import_copy, RECORDED_COPY),
     ATEN("expand", import_expand, RECORDED_VIEW),
