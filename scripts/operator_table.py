@@ -20,7 +20,7 @@ class Page(NamedTuple):
 PAGES = [
     Page(
         "operators.md",
-        ("aten.", "quantized_decomposed.", "dim_order_ops."),
+        ("aten.", "quantized_decomposed.", "dim_order_ops.", "prims."),
         "of torch.ops, in aten unless they say otherwise",
     ),
     Page("onnx-operators.md", ("onnx.",), "in the standard domain unless they say otherwise"),

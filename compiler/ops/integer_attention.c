@@ -143,10 +143,25 @@ const Operator op_integer_attention = {
     .lower = lower_integers,
 };
 
+/* Floats weigh a query's keys if finite numbers hide them all, where integers would give zeros. */
+static bool leaves_each_query_a_key(const Tensor *mask, bool is_causal) {
+    const int64_t *dims = mask->type.shape.dims, queries = dims[2], keys = dims[3];
+    for (int64_t row = 0; row < tensor_count(mask) / keys; row++) {
+        const float *biases = (const float *)mask->data + row * keys;
+        int64_t finite = 0, open = 0;
+        while (finite < keys && biases[finite] == -INFINITY) finite++;
+        while (open < keys && biases[open] <= MASKED_LOGIT) open++;
+        int64_t last_seen = is_causal ? max_of(row % queries, finite) : keys - 1;
+        if (finite < keys && (open == keys || open > last_seen)) return false;
+    }
+    return true;
+}
+
 /* I8 if it only hides, else I16. NULL if a bias would move its key's weight by more than about 2%. */
-static Value *quantize_mask(Graph *graph, Value *mask) {
+static Value *quantize_mask(Graph *graph, Value *mask, bool is_causal) {
     while (made_by(mask, &op_broadcast)) mask = mask->producer->inputs[0];
     Tensor real = constant_tensor(graph->cx, mask);
+    if (!leaves_each_query_a_key(&real, is_causal)) return NULL;
     const float *biases = real.data;
     float greatest = 0;
     for (int64_t i = 0; i < count_of(mask); i++) {
@@ -171,7 +186,7 @@ Value *quantize_attention(Graph *graph, const Node *node, const IntegerRequest *
     const Attention *real = node->attributes;
     IntegerAttention attributes = {real->scale, real->causal, request->outputs[0]};
     Value *inputs[ATTENTION_INPUT_COUNT], *mask = request->inputs[ATTENTION_MASK];
-    inputs[ATTENTION_MASK] = mask && dtype_of(mask) == F32 ? quantize_mask(graph, mask) : mask;
+    inputs[ATTENTION_MASK] = mask && dtype_of(mask) == F32 ? quantize_mask(graph, mask, real->causal) : mask;
     if ((mask && !inputs[ATTENTION_MASK]) ||
         !quantize_operands(graph, request->inputs, ATTENTION_MASK, inputs) ||
         !fits_integers(inputs, &attributes))

@@ -153,8 +153,9 @@ def test_matmul_is_quantized_with_its_constant(float_nodes, precision, decibels)
     assert float_nodes(graph, precision, decibels) == 0
 
 
-def attention_with(graph, mask):
-    graph.output(graph.apply("attention", *(graph.input(1, 2, 4, 8) for _ in range(3)), mask, scale=0.5))
+def attention_with(graph, mask, causal=False):
+    operands = [graph.input(1, 2, 4, 8) for _ in range(3)]
+    graph.output(graph.apply("attention", *operands, mask, scale=0.5, causal=causal))
     return graph
 
 
@@ -174,6 +175,12 @@ def test_a_computed_mask_hides(float_nodes, precision, decibels):
     graph = Graph()
     mask = graph.given(np.float32([[[[0.5, -1e8, -1, -1e8]]]]))
     assert float_nodes(attention_with(graph, mask), precision, decibels) == 0
+
+
+@pytest.mark.parametrize(("row", "causal"), [("-1e4", False), ("[-inf, -1e4, 0, 0]", True)])
+def test_a_query_whose_keys_are_all_hidden_by_finite_numbers_stays_float(float_nodes, row, causal):
+    graph = Graph()
+    assert float_nodes(attention_with(graph, constant_mask(graph, row), causal), "int16", 55) == 1
 
 
 def test_biases_that_16_bits_would_blur_stay_float(float_nodes):
