@@ -4,8 +4,6 @@
 #include "ops/elementwise.h"
 #include "ops/rounding.h"
 
-#include <math.h>
-
 static void infer_fake_quantize(Context *cx, Node *node) {
     require(cx, node, dtype_of(node->inputs[0]) == F32, "floats");
     require(cx, node, is_integer_data(encoded_type(faked_encoding(node), (Shape){0})),

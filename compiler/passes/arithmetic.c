@@ -33,7 +33,7 @@ static Value *subtraction_is_addition(Graph *graph, Node *node) {
 
 /* As in scores - 1e9 * hidden. Quantization knows masks as numbers far below zero. */
 static Value *subtracted_mask_is_added(Graph *graph, Node *node) {
-    const Node *mask = solely_made_by(node->inputs[1], &op_mul);
+    const Node *mask = made_by(node->inputs[1], &op_mul);
     double factor;
     if (!mask || dtype_of(node->inputs[1]) != F32 || !as_number(graph, mask->inputs[1], &factor) ||
         !(-fabs(factor) <= MASKED_LOGIT))

@@ -141,7 +141,7 @@ bool try_table(const Quantizer *quantizer, const Node *node) {
         (dtype_of(result) != F32 && dtype_of(result) != BOOL))
         return false;
     /* Masks are made by multiplying with huge numbers, which would magnify the rounding of the source. */
-    if (wish_of(quantizer, result)->is_logits && quantizer->recipe->statistics[result->id].has_masked)
+    if (wish_of(quantizer, result)->logit_gain > 0 && quantizer->recipe->statistics[result->id].has_masked)
         return false;
 
     Value *source = NULL;

@@ -1,8 +1,11 @@
 #include "quantize/wishes.h"
 
+#include "ir/evaluate.h"
 #include "ops/attention.h"
 #include "ops/elementwise.h"
 #include "ops/quantized.h"
+
+#include <math.h>
 
 static bool has_given(const Statistics *statistics) { return statistics->given.quantization.scale != 0; }
 
@@ -19,8 +22,21 @@ DType output_dtype(const Recipe *recipe, const Wish *wishes, const Node *node, i
 
 static bool has_bit(unsigned bits, int input) { return input < 32 && bits >> input & 1; }
 
-static bool passes_masks_on(const Operator *op, int input) {
-    return op->is_view || op == &op_add || op == &op_where || (op == &op_sub && input == 0);
+/* The positive number by which a node scales its first input, or 0. */
+static float gain_of(Context *cx, const Node *node) {
+    double number;
+    if ((node->op != &op_mul && node->op != &op_div) || !uniform_constant(cx, node->inputs[1], &number))
+        return 0;
+    float gain = (float)(node->op == &op_mul ? number : 1 / number);
+    return gain > 0 && isnormal(gain) ? gain : 0;
+}
+
+/* Of an input, given that of the node's result. */
+static float logit_gain_of(Context *cx, const Node *node, int input, float of_result) {
+    const Operator *op = node->op;
+    if (has_bit(op->logit_inputs, input)) return 1;
+    if (op->is_view || op == &op_add || op == &op_where || (op == &op_sub && input == 0)) return of_result;
+    return input == 0 && of_result > 0 ? of_result * gain_of(cx, node) : 0;
 }
 
 static void pass_on_wishes(const Recipe *recipe, Wish *wishes, const Node *node) {
@@ -40,16 +56,27 @@ static void pass_on_wishes(const Recipe *recipe, Wish *wishes, const Node *node)
                                                                   : is_integer && has_bit(op->wide_inputs, i);
         wish->is_read_wide |= op->is_view ? own.is_read_wide : choice.format != FORMAT_INT8;
         wish->hides_keys |= (op == &op_attention && i == ATTENTION_MASK) || (own.hides_keys && op->is_view);
-        wish->is_logits |= has_bit(op->logit_inputs, i) || (own.is_logits && passes_masks_on(op, i));
+        float gain = logit_gain_of(recipe->graph->cx, node, i, own.logit_gain);
+        if (gain > 0 && (wish->logit_gain == 0 || gain < wish->logit_gain)) wish->logit_gain = gain;
     }
 }
 
-static void make_room_for_mask(Statistics *statistics) {
+static void make_room_for_mask(Statistics *statistics, float logit_gain) {
     enum { NEGLIGIBLE = 12, BELOW_ANY_SCORE = -4096 }; /* in logits */
     Range range = statistics->unmasked;
-    range.low = range.low == range.high ? BELOW_ANY_SCORE : range.low - NEGLIGIBLE;
+    range.low = range.low == range.high ? BELOW_ANY_SCORE : range.low - NEGLIGIBLE / logit_gain;
     statistics->for_int8 = statistics->for_int16 = range;
     statistics->is_known = true;
+}
+
+/* A small factor lifts masked scores above MASKED_LOGIT, so the product takes its range from them. */
+static void scale_masked_range(Context *cx, Wish *wishes, const Node *node) {
+    const Statistics *scores = &wishes[node->inputs[0]->id].statistics;
+    Wish *product = &wishes[node->outputs[0]->id];
+    float gain = product->logit_gain > 0 && scores->has_masked ? gain_of(cx, node) : 0;
+    if (gain == 0 || product->statistics.has_masked) return;
+    product->statistics.for_int8 = product->statistics.for_int16 =
+        (Range){gain * scores->for_int8.low, gain * scores->for_int8.high};
 }
 
 /* A state is kept exactly as its next value is computed, so that it is never rounded again. */
@@ -144,9 +171,12 @@ Wish *find_wishes(Context *cx, const Recipe *recipe) {
     for (int id = 0; id < graph->value_count; id++) {
         wishes[id].statistics = recipe->statistics[id];
         bool varies = wishes[id].statistics.unmasked.low < wishes[id].statistics.unmasked.high;
-        if ((wishes[id].is_logits && wishes[id].statistics.has_masked) || (wishes[id].hides_keys && varies))
-            make_room_for_mask(&wishes[id].statistics);
+        if (wishes[id].logit_gain > 0 && wishes[id].statistics.has_masked)
+            make_room_for_mask(&wishes[id].statistics, wishes[id].logit_gain);
+        else if (wishes[id].hides_keys && varies)
+            make_room_for_mask(&wishes[id].statistics, 1);
     }
+    for (int i = 0; i < graph->nodes.count; i++) scale_masked_range(cx, wishes, graph->nodes.items[i]);
     for (int i = 0; i < graph->states.count; i++) settle_state(recipe, wishes, &graph->states.items[i]);
     for (int i = graph->nodes.count - 1; i >= 0; i--) {
         lend_ranges(recipe, wishes, graph->nodes.items[i]);

@@ -8,8 +8,11 @@ typedef struct {
     bool wants_integer; /* an integer layer or the caller is going to read it */
     bool wants_wide;    /* an operator insists on 16 bits */
     bool is_read_wide;  /* a layer in another format than int8 reads it */
-    bool is_logits;     /* a softmax does, so its masked numbers need only be far below the others */
     bool hides_keys;    /* where it has its least number: attention's mask, or a bias in that place */
+
+    /* If a softmax reads it, by what it is scaled on the way; else 0. Its masked numbers then need only be
+     * far below the others. */
+    float logit_gain;
 
     bool is_cut; /* its range leaves out numbers that its user does not tell apart */
 

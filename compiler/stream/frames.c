@@ -1,7 +1,6 @@
 /* Operators that treat each frame alike, and those that sum up all of them. */
 #include "ops/attention.h"
 #include "ops/linear.h"
-#include "ops/matmul.h"
 #include "ops/quantized.h"
 #include "stream/signal.h"
 

@@ -4,6 +4,7 @@
 #include "ops/fourier.h"
 #include "ops/linear.h"
 #include "ops/pool.h"
+#include "ops/spectrum.h"
 #include "ops/views.h"
 #include "stream/signal.h"
 
@@ -150,13 +151,20 @@ Signal stream_pool(Streamer *streamer) {
     return x;
 }
 
+/* What a node multiplies its first input by, or NULL. */
+static Value *window_of(const Node *node) {
+    if (node->op == &op_rfft || node->op == &op_integer_rfft) return node->inputs[RFFT_WINDOW];
+    if (node->op == &op_integer_spectrogram) return node->inputs[SPECTROGRAM_WINDOW];
+    return node->op == &op_mul ? node->inputs[1] : NULL;
+}
+
 /* As a Hann window does. A centred STFT then need not wait a hop for the one sample that its first mirror
  * lacks. */
 static bool silences_first_sample(const Streamer *streamer, const Value *pieces) {
     for (int i = 0; pieces->uses == 1 && i < streamer->whole->nodes.count; i++) {
         const Node *user = streamer->whole->nodes.items[i];
-        if ((user->op != &op_mul && user->op != &op_rfft) || user->inputs[0] != pieces) continue;
-        Value *window = user->inputs[user->op == &op_rfft ? RFFT_WINDOW : 1];
+        if (user->inputs[0] != pieces) continue;
+        Value *window = window_of(user);
         if (!window || !window->is_constant || count_of(window) != size_of(window, -1)) return false;
         Tensor numbers = constant_tensor(streamer->cx, window);
         return get_real(&numbers, 0) == 0;

@@ -158,9 +158,23 @@ def test_masks_may_be_subtracted(report, form, precision):
     else:
         numbers = (hidden[0] * (-1e9 if form == "mask - scores" else 1e9)).tolist()
         mask = graph.define((1, 8), f"const {{}}: f32[1,8] = {numbers}")
-    operands = (mask, scores) if form == "mask - scores" else (scores, mask)
-    graph.output(graph.apply("softmax", graph.apply("sub", *operands)))
+    for layer in [scores, graph.apply("dense", scores, graph.constant(8, 8))]:
+        operands = (mask, layer) if form == "mask - scores" else (layer, mask)
+        graph.output(graph.apply("softmax", graph.apply("sub", *operands)))
     report("verify", graph, "--precision", precision, "--min-sqnr", 25)
+
+
+@pytest.mark.parametrize("hidden", [-1e4, -1e20, "-inf"])
+@pytest.mark.parametrize("scaling", [("mul", 0.125), ("div", 3)])
+@pytest.mark.parametrize("masking", ["add", "where"])
+def test_scores_may_be_scaled_after_masking(report, masking, scaling, hidden):
+    graph = Graph()
+    scores = graph.apply("matmul", graph.input(6, 4, low=-6, high=6), graph.input(4, 4))
+    mask = graph.define((1, 4), f"const {{}}: f32[1,4] = [0, {hidden}, 0, 0]")
+    condition = [graph.apply("less", mask, 0)] * (masking == "where")
+    masked = graph.apply(masking, *condition, mask, scores)
+    graph.output(graph.apply("softmax", graph.apply(scaling[0], masked, scaling[1])))
+    report("verify", graph, "--precision", "int8", "--min-sqnr", 25)
 
 
 @pytest.mark.parametrize(("frequency", "floats"), [(1, False), (300, True)])

@@ -40,20 +40,34 @@ def test_hop_and_delay_are_the_least_and_nothing_is_computed_twice(costs, name):
     assert streamed["macs"] / case.hop == pytest.approx(whole["macs"] / 960, rel=0.05)
 
 
+@pytest.mark.parametrize("precision", ["f32", "int16"])
 @pytest.mark.parametrize(("first_weight", "delay"), [(0, 0), (0.1, 1)])
 def test_a_centred_stft_waits_for_its_mirror_only_if_the_window_hears_it(
-    tine, costs, tmp_path, first_weight, delay
+    tine, costs, tmp_path, first_weight, delay, precision
 ):
-    case = Case(
+    model = Case(
         """a = Pad<mode="reflect">(x, margins)
         b = Transpose<perm=[1,2,0]>(a)
-        y = STFT(b, hop, window)""",
-        weights={"margins": [0, 0, 8, 0, 0, 8], "hop": 8, "window": np.float32([first_weight, *noise(15)])},
-    )
-    assert costs(case.model(96), "--stream", 2)["stream"]["outputs"][0]["delay"] == delay
-    inputs = {"x": noise(1, 4, 96)}
-    [got] = run(tine, tmp_path, case.model(96), inputs, "--stream", 2)
-    np.testing.assert_allclose(got, reference(case.model(96), inputs)[0], atol=1e-4)
+        z = STFT(b, hop, window)
+        re = Slice(z, zero, one, last)
+        im = Slice(z, one, two, last)
+        re2 = Mul(re, re)
+        im2 = Mul(im, im)
+        power = Add(re2, im2)
+        y = Sqrt(power)""",
+        weights={
+            "margins": [0, 0, 32, 0, 0, 32],
+            "hop": 32,
+            "window": np.float32([first_weight, *np.hanning(64)[1:]]),
+        },
+    ).model(256)
+    inputs, options = {"x": noise(1, 4, 256)}, ["--precision", precision, "--calibrate", tmp_path / "in.npz"]
+    [whole] = run(tine, tmp_path, model, inputs, *options)
+    [streamed] = run(tine, tmp_path, model, inputs, *options, "--stream", 2)
+    np.testing.assert_allclose(streamed, whole, atol=1e-5)
+    streaming = costs(model, *options, "--stream", 2)
+    assert streaming["stream"]["outputs"][0]["delay"] == delay
+    assert (streaming["float_nodes"] == 0) == (precision == "int16")
 
 
 @pytest.mark.parametrize("precision", ["int8", "int16"])

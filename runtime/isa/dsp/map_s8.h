@@ -42,9 +42,8 @@ TINE_INLINE void tine_add_row(const tine_add_s8 *add, int32_t count, const int8_
                               int8_t *output) {
     const int32_t unit = (int32_t)2 << TINE_ADD_S8_HEADROOM;
     const tine_adder adder = {-add->a_zero_point * (unit / 4), -add->b_zero_point * unit,
-                              add->output.zero_point,
-
-                              tine_down_scale_of(add->b_scale), tine_down_scale_of(add->sum_scale)};
+                              add->output.zero_point, tine_down_scale_of(add->b_scale),
+                              tine_down_scale_of(add->sum_scale)};
     const int8_t *const end = output + count;
     while (output != end) *output++ = tine_add_one(&adder, *a++, *b++);
 }
