@@ -150,7 +150,7 @@ int32_t quantize_number(float real, Encoding encoding) {
 }
 
 float dequantize_number(int64_t stored, Quantization quantization) {
-    return (float)(stored - quantization.zero_point) * quantization.scale;
+    return (float)((double)stored - quantization.zero_point) * quantization.scale;
 }
 
 Tensor real_numbers(Context *cx, const Tensor *tensor) {

@@ -170,6 +170,7 @@ static const char *extreme_obstacle(const Lowering *lowering, const Node *node) 
         !same_encoding(encoding_of(node->inputs[0]->type), output) ||
         !same_encoding(encoding_of(node->inputs[1]->type), output))
         return "it only compares int8 tensors of one shape and scale";
+    if (lowering->program->is_retrainable) return "the scales may come to differ";
     return shape_obstacle(lowering, node);
 }
 

@@ -76,6 +76,12 @@ static Term function_term(LoopBuilder *builder, const Node *node) {
     return term;
 }
 
+/* Narrow integers may be the stored numbers of a quantized constant. */
+static bool may_be_retrained(const Lowering *lowering, const Value *constant) {
+    DType dtype = dtype_of(constant);
+    return lowering->program->is_retrainable && (is_float(dtype) || dtype == I8 || dtype == I16);
+}
+
 static int term_of(LoopBuilder *builder, Value *value) {
     for (int i = 0; i < builder->values.count; i++)
         if (builder->values.items[i] == value) return i;
@@ -83,8 +89,7 @@ static int term_of(LoopBuilder *builder, Value *value) {
     Term term;
     if (value == lowering->node->outputs[0] || lowering->placements[value->id].loop)
         term = function_term(builder, value->producer);
-    else if (value->is_constant && count_of(value) == 1 &&
-             !(lowering->program->is_retrainable && is_float(dtype_of(value))))
+    else if (value->is_constant && count_of(value) == 1 && !may_be_retrained(lowering, value))
         term = (Term){.kind = TERM_NUMBER, .number = constant_tensor(lowering->cx, value)};
     else
         term = operand_term(builder, value);

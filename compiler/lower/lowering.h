@@ -27,10 +27,11 @@ struct Lowering {
     bool optimise, keeps_lines, is_threaded;
     int block_bytes;
     const int64_t *slice_widths;
-    bool overreads;        /* some kernel may load the whole vectors that hold its operands */
-    Placement *placements; /* by value id */
-    Table packed;          /* constants in kernels' layouts, so that shared weights are stored once */
-    const Node *node;      /* being lowered; NULL at the end */
+    bool overreads;          /* some kernel may load the whole vectors that hold its operands */
+    Placement *placements;   /* by value id */
+    Table packed;            /* constants in kernels' layouts, so that shared weights are stored once */
+    const Node *node;        /* being lowered; NULL at the end */
+    const Node *whole_layer; /* of which that node is a slice, or NULL */
     int position;
 };
 

@@ -146,7 +146,7 @@ static void store_initial_states(Program *program) {
         if (state->storage != IN_STATE || !is_used(state)) continue;
         size_t zeros = 0;
         while (zeros < state->bytes && ((const char *)state->data)[zeros] == 0) zeros++;
-        if (zeros == state->bytes && (!program->is_retrainable || program->clock)) continue;
+        if (zeros == state->bytes && (!program->is_retrainable || state->is_history)) continue;
         if (!state->initial) state->initial = new_buffer(program, IN_WEIGHTS, state->bytes, state->data);
         state->initial->first_step = state->initial->last_step = 0;
     }

@@ -11,6 +11,7 @@
 /* Updates a state where it lies, if nothing else needs the old one. */
 static View updated_in_place(Lowering *lowering, Value *old, const Value *next) {
     View before = input_view(lowering, old);
+    before.buffer->is_history = true;
     reuse_operand(lowering, next, before);
     View after = result_rows(lowering, next, DENSE);
     copy_view(lowering, before, after);

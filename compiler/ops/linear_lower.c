@@ -90,7 +90,7 @@ void lower_linear(Lowering *lowering, const Node *node) {
 
     LinearForm form = linear_form(node);
     if (is_integer_form(form)) require_safe_sums(lowering->cx, node);
-    if (!lowering->program->is_retrainable && is_banded(lowering, node)) {
+    if (is_banded(lowering, node)) {
         lower_banded_dense(&job);
         return;
     }

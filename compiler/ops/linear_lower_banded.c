@@ -8,6 +8,7 @@
 enum { LEAST_BINS = 64, LEAST_SAVING = 8 };
 
 bool is_banded(const Lowering *lowering, const Node *node) {
+    if (lowering->program->is_retrainable) return false;
     Value *filters = node->inputs[LINEAR_WEIGHTS];
     if (!lowering->optimise || node->op != &op_dense || !filters->is_constant || dtype_of(filters) == F16 ||
         size_of(filters, 1) < LEAST_BINS)

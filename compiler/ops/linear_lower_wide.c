@@ -95,7 +95,11 @@ static Step *lower_product(const Job *job, Sums sums) {
 }
 
 Step *lower_wide_linear(const Job *job) {
-    Sums sums = examine_sums(job);
+    /* Slices that are alike share a call, so with a weights file their own weights must not tell them apart.
+     */
+    const Node *layer = job->lowering->program->is_retrainable ? job->lowering->whole_layer : NULL;
+    Job whole = layer ? linear_job(job->lowering, layer) : *job;
+    Sums sums = examine_sums(&whole);
     Step *step = is_depthwise(&job->layer) && sums.is_one_chunk && !sums.has_long_sums
                      ? lower_depthwise(job)
                      : lower_product(job, sums);

@@ -53,6 +53,7 @@ static Part lower_part(const Job *job, LayerLowerer *lower, int64_t start, int64
     lowering.packed = (Table){.cx = cx};
     lowering.slice_widths = NULL;
     lowering.node = &node;
+    lowering.whole_layer = job->node;
 
     inputs[LINEAR_X] = stand_in(&lowering, LINEAR_X, node.inputs[LINEAR_X]->type, job->x);
     for (const int *i = constants; i < constants + COUNT_OF(constants); i++)

@@ -12,6 +12,7 @@ typedef struct Buffer {
     size_t bytes;
     const void *data; /* of weights, and the initial state */
 
+    bool is_history;  /* a stream's clock or ring, whose start no weights can change */
     bool is_scratch;  /* a kernel's own working space */
     int users;        /* while dividing steps: how many operands it is */
     int needed_until; /* while lowering: the last node that reads what it holds now */

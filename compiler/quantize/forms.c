@@ -125,6 +125,7 @@ static bool has_steps(const Operator *op) {
 static bool is_fast_wave(const Quantizer *quantizer, const Node *node, const Value *source) {
     const double greatest_turn = 0.25; /* in radians, for an error below 1% */
     if (node->op != &op_sin && node->op != &op_cos) return false;
+    if (quantizer->graph->is_retrainable) return true; /* other ranges may make it so */
     for (int i = 1; i < table_size(I16); i++)
         if (table_point(I16, i) - table_point(I16, i - 1) > 1 &&
             fabs(table_entry(quantizer, node->inputs[0], source, i) -

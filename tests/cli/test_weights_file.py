@@ -78,6 +78,40 @@ def test_a_deep_layer_s_loop_does_not_follow_the_size_of_its_weights(compiled):
     assert code_of(before) == code_of(after)
 
 
+LAYER = "input x: f32[1,6,6,4]\nconst w: f32[4,4] = random({0}, -0.{0}, 1)\na = dense(x, w)\n"
+CHOICES = {
+    "a fill": ("const m: bool[1,6,1,1] = [1,0,0,1,0,0]\nb = where(m, 0, a)\ny = dense(b, w)", "int8"),
+    "a sine": ("b = mul(a, {0})\ny = sin(b)", "int16"),
+    "slices": (
+        "const v: f32[64,1008] = random({0})\nb = reshape(a) shape=[1,144]\n"
+        "c = concat(b, b, b, b, b, b, b) axis=1\ny = dense(c, v)",
+        "int16 --target cortex-m55 --pool near=24K --pool far=1M --dma",
+    ),
+    "equal scales": (
+        "const v: f32[4,4] = random(9{0})\nb = clamp(a, 0, 3)\n"
+        "c = dense(x, v) low=0 high=3\nd = maximum(b, c)\ny = dense(d, w)",
+        "int8 --target hifi4",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CHOICES)
+def test_no_choice_follows_the_values(compiled, name):
+    body, options = CHOICES[name]
+    texts = [f"{LAYER}{body}\noutput y = y\n".format(seed) for seed in range(1, 9)]
+    words = ["--precision", *options.split()]
+    first, *others = (compiled(text, f"m{i}", *words, loudness=2 ** (i - 2)) for i, text in enumerate(texts))
+    assert all(code_of(other) == code_of(first) for other in others)
+
+
+def test_a_streamed_state_of_zeros_is_read_from_the_file_too(compiled):
+    """Another zero point would make it other bytes."""
+    body = """b = reshape(a) shape=[1,6,24]\nc = transpose(b) order=[1,0,2]
+    const h: f32[1,8] = 0\nconst u: f32[24,8] = random(1)\ny = gru(c, h, u)\noutput y = y\n"""
+    folder = compiled(LAYER.format(1) + body, "a", "--precision", "int16", "--stream", 1)
+    assert "tine_memcpy(TINE_STATE(" in (folder / "replaced.c").read_text()
+
+
 @pytest.mark.parametrize(
     "options",
     [

@@ -71,6 +71,12 @@ static double squared_error(const float *numbers, int count, Range range) {
     return error;
 }
 
+static void the_widest_stored_numbers_do_not_overflow(Context *cx) {
+    (void)cx;
+    assert_true(dequantize_number(INT64_MAX, (Quantization){1, -13}) == 0x1p63F);
+    assert_true(dequantize_number(INT64_MIN, (Quantization){1, 13}) == -0x1p63F);
+}
+
 static void least_error_beats_the_other_methods(Context *cx) {
     const float *numbers = exponential_numbers(cx);
     const Histogram *histogram = histogram_of(cx, numbers, MANY, MANY);
@@ -172,6 +178,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_histogram_loses_nothing_by_growing),
         TEST(the_percentile_cuts_one_in_ten_thousand),
+        TEST(the_widest_stored_numbers_do_not_overflow),
         TEST(least_error_beats_the_other_methods),
         TEST(few_numbers_are_never_clipped),
         TEST(outputs_are_not_clipped),
