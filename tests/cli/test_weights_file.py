@@ -106,7 +106,8 @@ def test_no_choice_follows_the_values(compiled, name):
 
 def test_a_streamed_state_of_zeros_is_read_from_the_file_too(compiled):
     """Another zero point would make it other bytes."""
-    body = """b = reshape(a) shape=[1,6,24]\nc = transpose(b) order=[1,0,2]
+    body = """b = reshape(a) shape=[1,6,24]\nconst k: f32[24,2,24] = random(2)
+    d = conv(b, k) stride=[1] dilation=[1] before=[1] after=[0]\nc = transpose(d) order=[1,0,2]
     const h: f32[1,8] = 0\nconst u: f32[24,8] = random(1)\ny = gru(c, h, u)\noutput y = y\n"""
     folder = compiled(LAYER.format(1) + body, "a", "--precision", "int16", "--stream", 1)
     assert "tine_memcpy(TINE_STATE(" in (folder / "replaced.c").read_text()
