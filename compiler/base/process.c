@@ -107,6 +107,24 @@ bool hear(Process *process, void *data, size_t size) {
     return true;
 }
 
+/* Returns 0 or an error's number. An interrupt waits for the id, without which it would leave the child
+ * running. */
+static int spawn(Process *process, const posix_spawn_file_actions_t *actions, char **arguments,
+                 char **settings) {
+    posix_spawnattr_t attributes;
+    int error = posix_spawnattr_init(&attributes);
+    if (error) return error;
+    sigset_t held = hold_interrupts();
+    posix_spawnattr_setsigmask(&attributes, &held);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t id;
+    error = posix_spawnp(&id, process->program, actions, &attributes, arguments, settings);
+    if (!error) process->id = id;
+    resume_interrupts(&held);
+    posix_spawnattr_destroy(&attributes);
+    return error;
+}
+
 Process *start_process(Context *cx, const Command *command) {
     Strings environment = {0};
     const char *setting = command->setting;
@@ -138,12 +156,10 @@ Process *start_process(Context *cx, const Command *command) {
         posix_spawn_file_actions_adddup2(&actions, command->descriptors.items[i].ours,
                                          command->descriptors.items[i].theirs);
     int far_end = command->converses ? open_channel(cx, process, &actions) : -1;
-    pid_t id;
-    int error = posix_spawnp(&id, process->program, &actions, NULL, arguments, settings);
+    int error = spawn(process, &actions, arguments, settings);
     posix_spawn_file_actions_destroy(&actions);
     if (far_end >= 0) close(far_end);
     if (error) fail(cx, "cannot start %s: %s", process->program, strerror(error));
-    process->id = id;
     return process;
 }
 

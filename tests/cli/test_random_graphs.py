@@ -21,9 +21,8 @@ def test_a_spoilt_kernel_is_found_and_shrunk_to_its_layer(environment, tmp_path)
         [ ! -e "$file" ] || sed -i.old 's|1.0F / tine_sum|1.1F / tine_sum|' "$file";; esac; done
         exec cc "$@" -O0"""
     trial = Trial(PROGRAM, environment | {"CC": str(script(tmp_path / "cc", spoil)), "TINE_CFLAGS": ""})
-    case = next(
-        case for case in map(random_case, range(999)) if " softmax(" in case.text and len(case.needed()) > 6
-    )
+    unmasked = (case for case in map(random_case, range(999)) if "= [" not in case.text)
+    case = next(case for case in unmasked if " softmax(" in case.text and len(case.needed()) > 6)
     options = [["--target", "portable"], ["--arena-io"]]
     heading, *lines = trial.shrink(case, options, trial.fault(case, options)).splitlines()
     assert heading == "# --target portable"
