@@ -100,6 +100,7 @@ class Worker:
     def close(self) -> None:
         if self.is_alive:
             os.killpg(self._process.pid, signal.SIGTERM)
+            self._answers.read()  # which ends once a command's process has removed its files too
         self._process.wait()
         self._answers.close()
         with suppress(BrokenPipeError):
