@@ -6,21 +6,15 @@
 enum { INDENT = 4 };
 
 typedef struct {
-    const char *path, *value;
-} Leaf;
-
-typedef Vector(Leaf) Leaves;
-
-typedef struct {
     const char *name;
     const char *value; /* NULL for a struct */
-    Leaves members;    /* with their paths from here */
+    Fields members;    /* with their paths from here */
 } Member;
 
 typedef Vector(Member) Members;
 
 /* Gathers the fields by the first name in their paths. */
-static Members members_of(Context *cx, Leaves fields) {
+static Members members_of(Context *cx, Fields fields) {
     Members members = {0};
     for (int i = 0; i < fields.count; i++) {
         const char *path = fields.items[i].path, *value = fields.items[i].value, *dot = strchr(path, '.');
@@ -29,7 +23,7 @@ static Members members_of(Context *cx, Leaves fields) {
         while (at < members.count && !same_string(members.items[at].name, name)) at++;
         if (at == members.count) push(cx, &members, (Member){.name = name});
         if (dot)
-            push(cx, &members.items[at].members, (Leaf){dot + 1, value});
+            push(cx, &members.items[at].members, (Field){.path = dot + 1, .value = value});
         else
             members.items[at].value = value;
     }
@@ -37,7 +31,7 @@ static Members members_of(Context *cx, Leaves fields) {
 }
 
 /* On one line if that fits after `column`, else a member a line. */
-static const char *braced(Context *cx, Leaves fields, int depth, size_t column) {
+static const char *braced(Context *cx, Fields fields, int depth, size_t column) {
     Members members = members_of(cx, fields);
     Text line = {.cx = cx}, lines = {.cx = cx};
     for (int i = 0; i < members.count; i++) {
@@ -53,8 +47,5 @@ static const char *braced(Context *cx, Leaves fields, int depth, size_t column) 
 }
 
 const char *initialiser_text(Context *cx, Fields fields, size_t column) {
-    Leaves leaves = {NEW_ARRAY(cx, Leaf, fields.count), fields.count, fields.count};
-    for (int i = 0; i < fields.count; i++)
-        leaves.items[i] = (Leaf){fields.items[i].path, fields.items[i].value};
-    return braced(cx, leaves, 0, column);
+    return braced(cx, fields, 0, column);
 }

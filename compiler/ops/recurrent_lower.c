@@ -78,11 +78,8 @@ static void embed_product(Lowering *lowering, Step *outer, const char *name, con
     for (int i = 0; i < inner->operands.count; i++)
         if (inner->operands.items[i].buffer != &elsewhere)
             push(cx, &outer->operands, inner->operands.items[i]);
-    for (int i = 0; i < inner->fields.count; i++) {
-        Field field = inner->fields.items[i];
-        push(cx, &outer->fields,
-             ((Field){format(cx, "%s.%s", name, field.path), field.value, field.kind, field.number}));
-    }
+    for (int i = 0; i < inner->fields.count; i++) push(cx, &outer->fields, inner->fields.items[i]);
+    nest_fields(lowering, outer, outer->fields.count - inner->fields.count, name);
 }
 
 static Step *lower_integer(Lowering *lowering, const Node *node, const Sequence *sequence) {
